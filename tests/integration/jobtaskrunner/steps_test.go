@@ -8,12 +8,13 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 )
 
 const (
@@ -23,17 +24,8 @@ const (
 )
 
 // counted returns how many tasks the metrics say have ended for a reason.
-func counted(reason v1alpha1.Reason) (count float64) {
-	families, err := metrics.Registry.Gather()
-	Expect(err).NotTo(HaveOccurred())
-	for _, family := range families {
-		for _, metric := range family.GetMetric() {
-			if family.GetName() == "quartet_job_task_runner_tasks_total" && metric.GetLabel()[1].GetValue() == string(reason) {
-				count += metric.GetCounter().GetValue()
-			}
-		}
-	}
-	return count
+func counted(reason v1alpha1.Reason) float64 {
+	return metric.Gather().Total("quartet_job_task_runner_tasks_total", labels.Set{"reason": string(reason)})
 }
 
 var _ = Describe("A task's steps", func() {
@@ -58,6 +50,8 @@ var _ = Describe("A task's steps", func() {
 		t.patch(`{"spec": {"cancel": true}}`)
 		Eventually(t.latest).Should(match.Report(v1alpha1.ReasonExited))
 		Expect(counted(v1alpha1.ReasonExited)).To(Equal(before + 1))
+		Expect(metric.Gather().Series("quartet_job_task_runner_task_duration_seconds", labels.Set{"phase": "Failed"})).To(
+			ConsistOf(HaveField("GetHistogram().GetSampleCount()", BeNumerically(">", 0))))
 	})
 
 	It("run in parallel unless they are ordered", func() {

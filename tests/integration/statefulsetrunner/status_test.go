@@ -13,10 +13,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 )
 
 func beStalled() types.GomegaMatcher {
@@ -25,15 +25,9 @@ func beStalled() types.GomegaMatcher {
 
 func timedRollouts() uint64 {
 	GinkgoHelper()
-	families, err := metrics.Registry.Gather()
-	Expect(err).NotTo(HaveOccurred())
-	for _, family := range families {
-		if family.GetName() == "quartet_statefulset_runner_rollout_duration_seconds" {
-			return family.GetMetric()[0].GetHistogram().GetSampleCount()
-		}
-	}
-	Fail("the rollout duration is not registered")
-	return 0
+	series := metric.Gather().Series("quartet_statefulset_runner_rollout_duration_seconds", nil)
+	Expect(series).To(HaveLen(1))
+	return series[0].GetHistogram().GetSampleCount()
 }
 
 var _ = Describe("The status", func() {
