@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"quartet.dev/controllers/internal/child"
@@ -57,11 +57,8 @@ type Reconciler struct {
 // Reconcile makes one pass over an App.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	app := &v1alpha1.App{}
-	if err := r.Client.Get(ctx, request.NamespacedName, app); apierrors.IsNotFound(err) || app.DeletionTimestamp != nil {
-		recordStalled(request.NamespacedName, verdict{})
-		return reconcile.Result{}, nil
-	} else if err != nil {
-		return reconcile.Result{}, err
+	if err := r.Client.Get(ctx, request.NamespacedName, app); err != nil || app.DeletionTimestamp != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 
 	p := &pass{Reconciler: r, app: app, before: app.Status.DeepCopy(), now: r.Clock.Now()}
@@ -74,7 +71,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		}
 		p.events.Send(r.Recorder, app)
 	}
-	recordStalled(request.NamespacedName, verdictOf(&app.Status))
 
 	if p.wake.IsZero() {
 		return reconcile.Result{}, nil

@@ -38,6 +38,8 @@ func (r *Reconciler) Register(ctx context.Context, mgr ctrl.Manager) error {
 			return config.Sources(release.(*v1alpha1.Release).Spec.Environment)
 		}),
 		indexer.IndexField(ctx, &v1alpha1.Task{}, child.OwnerIndex, child.IndexOwner),
+		indexer.IndexField(ctx, &v1alpha1.App{}, stalledIndex, indexStalled),
+		mgr.Add(stalledGauge{r.Client}),
 	)
 
 	builder := ctrl.NewControllerManagedBy(mgr).

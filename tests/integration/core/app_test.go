@@ -11,13 +11,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	k8stypes "k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 )
 
 var _ = Describe("An App", func() {
@@ -79,6 +80,14 @@ var _ = Describe("An App", func() {
 		changeShop(withImage("2"))
 		reportBuild(2, v1alpha1.PhaseRunning, v1alpha1.ReasonRunning, "building")
 		eventually(shop()).Should(beReconciling(v1alpha1.ReasonBuilding))
+		Eventually(stalledApps).Should(BeEmpty())
+	})
+
+	It("is no longer counted as stalled once it is deleted", func() {
+		deployShop()
+		reportWorkload(v1alpha1.HealthStalled, v1alpha1.ReasonExited, "exited with code 1")
+		Eventually(stalledApps).Should(ConsistOf("shop Exited"))
+		remove(shop())
 		Eventually(stalledApps).Should(BeEmpty())
 	})
 
@@ -210,18 +219,9 @@ func awaitCore() {
 }
 
 // stalledApps reads the namespace's series of that metric, as "name reason".
-func stalledApps() (series []string, err error) {
-	families, err := metrics.Registry.Gather()
-	for _, family := range families {
-		for _, metric := range family.GetMetric() {
-			labels := map[string]string{}
-			for _, label := range metric.GetLabel() {
-				labels[label.GetName()] = label.GetValue()
-			}
-			if family.GetName() == "quartet_controllers_app_stalled" && labels["namespace"] == namespace {
-				series = append(series, labels["name"]+" "+labels["reason"])
-			}
-		}
+func stalledApps() (stalled []string) {
+	for _, series := range metric.Gather().Series("quartet_controllers_app_stalled", labels.Set{"namespace": namespace}) {
+		stalled = append(stalled, metric.Labels(series)["name"]+" "+metric.Labels(series)["reason"])
 	}
-	return series, err
+	return stalled
 }
