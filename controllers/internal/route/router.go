@@ -100,7 +100,7 @@ func (r *Router) syncHost(ctx context.Context, reader client.Reader, wanted, exi
 	var candidates []gatewayv1.HTTPRoute
 	for _, key := range hostKeys(string(wanted.Spec.Hostnames[0])) {
 		var routes gatewayv1.HTTPRouteList
-		if err := reader.List(ctx, &routes, client.MatchingFields{hostIndex: key}); err != nil {
+		if err := reader.List(ctx, &routes, client.MatchingFields{hostIndex: key}, client.UnsafeDisableDeepCopy); err != nil {
 			return Result{}, err
 		}
 		candidates = append(candidates, routes.Items...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,7 +95,7 @@ func (r *Router) connect(ctx context.Context, mgr ctrl.Manager, queue queue) err
 	_, err = routing.GetInformer(ctx, &gatewayv1.Gateway{})
 	if err := errors.Join(err,
 		routing.IndexField(ctx, &gatewayv1.HTTPRoute{}, child.OwnerIndex, child.IndexOwner),
-		routing.IndexField(ctx, &gatewayv1.HTTPRoute{}, hostIndex, hostsOf),
+		routing.IndexField(ctx, &gatewayv1.HTTPRoute{}, hostIndex, r.hostsOf),
 	); err != nil {
 		return err
 	}
@@ -124,7 +125,7 @@ func (r *Router) concerned(ctx context.Context, route client.Object) (requests [
 	if app := owningApp(route.(*gatewayv1.HTTPRoute)); app != "" {
 		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Namespace: route.GetNamespace(), Name: app}})
 	}
-	for _, host := range hostsOf(route) {
+	for _, host := range r.hostsOf(route) {
 		if strings.HasPrefix(host, anyHost) {
 			return r.apps(ctx)
 		}
@@ -144,8 +145,16 @@ func (r *Router) apps(ctx context.Context, options ...client.ListOption) (reques
 	return requests
 }
 
-func hostsOf(route client.Object) (hosts []string) {
-	for _, host := range route.(*gatewayv1.HTTPRoute).Spec.Hostnames {
+// hostsOf returns the hosts that an HTTPRoute asks our Gateway for. Another Gateway's route is no rival to any App's.
+func (r *Router) hostsOf(object client.Object) (hosts []string) {
+	route := object.(*gatewayv1.HTTPRoute)
+	ours := func(ref gatewayv1.ParentReference) bool {
+		return refersTo(ref, route.Namespace, r.Gateway.NamespacedName)
+	}
+	if !slices.ContainsFunc(route.Spec.ParentRefs, ours) {
+		return nil
+	}
+	for _, host := range route.Spec.Hostnames {
 		hosts = append(hosts, string(host))
 	}
 	if len(hosts) == 0 {

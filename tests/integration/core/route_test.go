@@ -7,10 +7,12 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 )
 
 func withRoutes(routes ...v1alpha1.Route) change {
@@ -155,6 +157,30 @@ var _ = Describe("Routes", Ordered, ContinueOnFailure, func() {
 			remove(theirs)
 			eventually(shop()).Should(And(match.BeReady(), HaveField("Status.URL", ContainSubstring(host))))
 		}, Entry("by name", host), Entry("by a wildcard", "*.example.com"), Entry("by its listener", ""))
+
+		It("are not looked at again for a catch-all on another Gateway", func() {
+			passes := func() float64 {
+				return metric.Gather().Total("controller_runtime_reconcile_total", labels.Set{"controller": "controllers-app"})
+			}
+			catchAll := func(name, parent string) {
+				route := &gatewayv1.HTTPRoute{ObjectMeta: metav1.ObjectMeta{Namespace: gateway.Namespace, Name: name}}
+				route.Spec.ParentRefs = []gatewayv1.ParentReference{{Name: gatewayv1.ObjectName(parent)}}
+				create(route)
+			}
+			deployShop()
+			// Apps of earlier specs may retry on a timer, so one quiet try is proof enough.
+			tries := 0
+			Eventually(func(g Gomega) {
+				tries++
+				before := passes()
+				catchAll(fmt.Sprint("elsewhere-", tries), "private")
+				g.Consistently(passes).Should(Equal(before))
+			}).Should(Succeed())
+
+			before := passes()
+			catchAll("here", "public")
+			Eventually(passes).Should(BeNumerically(">", before))
+		})
 
 		It("end with one owner when Apps ask for a host at once", func() {
 			namespaces := []string{newNamespace(), newNamespace(), newNamespace()}
