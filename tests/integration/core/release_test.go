@@ -29,7 +29,9 @@ var _ = Describe("A release command", func() {
 		Expect(await(workload("web"))).To(runRelease(1))
 		Expect(metav1.IsControlledBy(await(task(command)), await(release(2)))).To(BeTrue())
 
+		succeeded := finishedSince("release", v1alpha1.PhaseSucceeded)
 		finishTask(command)
+		Eventually(succeeded).Should(BeEquivalentTo(1))
 		rollOut(2)
 		remove(task(command))
 		eventually(shop()).Should(match.BeReady())

@@ -41,6 +41,10 @@ var _ = Describe("A schedule", func() {
 		Expect(run.Labels).To(And(HaveKeyWithValue(v1alpha1.LabelApp, "shop"), HaveKeyWithValue(v1alpha1.LabelSchedule, "report")))
 		Expect(run.Spec).To(And(HaveField("Command", "report"), HaveField("Timeout.Duration", time.Minute)))
 		Expect(metav1.IsControlledBy(run, await(shop()))).To(BeTrue())
+
+		succeeded := finishedSince("schedule", v1alpha1.PhaseSucceeded)
+		finishTask(run.Name)
+		Eventually(succeeded).Should(BeEquivalentTo(1))
 	})
 
 	It("catches up with one run after an outage", func() {

@@ -9,10 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 )
 
 func createTask(name string, changes ...func(*v1alpha1.TaskSpec)) {
@@ -23,6 +25,16 @@ func createTask(name string, changes ...func(*v1alpha1.TaskSpec)) {
 		change(&t.Spec)
 	}
 	create(t)
+}
+
+// finishedSince returns a count of the Tasks of an origin that end in a phase from now on.
+func finishedSince(origin string, phase v1alpha1.Phase) func() float64 {
+	GinkgoHelper()
+	const counter = "quartet_controllers_tasks_finished_total"
+	series := labels.Set{"origin": origin, "phase": string(phase)}
+	before := metric.Gather()
+	Expect(before.Series(counter, series)).To(HaveLen(1), "an alert needs the series before its first increase")
+	return func() float64 { return metric.Gather().Total(counter, series) - before.Total(counter, series) }
 }
 
 // createProbe shows whether the API server would admit a TaskWorkload.
@@ -75,9 +87,11 @@ var _ = Describe("A Task", func() {
 		Expect(w.Labels).To(And(HaveKeyWithValue(v1alpha1.LabelApp, "shop"), Not(HaveKey(v1alpha1.LabelProcess))))
 		Expect(metav1.IsControlledBy(w, await(task("report")))).To(BeTrue())
 
+		failed := finishedSince("user", v1alpha1.PhaseFailed)
 		reportTask("report", v1alpha1.PhaseFailed, v1alpha1.ReasonExited, "exited with code 3")
 		Expect(await(task("report"))).To(And(match.Report(v1alpha1.ReasonExited, "code 3"), HaveField("Status.Phase", v1alpha1.PhaseFailed)))
 		Eventually(events).Should(ContainElement("Warning Exited: exited with code 3"))
+		Eventually(failed).Should(BeNumerically(">=", 1))
 	})
 
 	It("can be canceled while it waits", func() {
