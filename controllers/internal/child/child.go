@@ -74,11 +74,11 @@ func (c Client) Find(ctx context.Context, want metav1.ObjectMeta, into client.Ob
 }
 
 // Add creates a child. If the child exists, then the caller decided on too little, and gets ErrStale.
-func (c Client) Add(ctx context.Context, object client.Object, options ...client.CreateOption) error {
+func (c Client) Add(ctx context.Context, object client.Object) error {
 	if err := c.checkSize(object); err != nil {
 		return err
 	}
-	err := c.Create(ctx, object, options...)
+	err := c.Create(ctx, object)
 	if !apierrors.IsAlreadyExists(err) {
 		return c.explain(object, err)
 	}

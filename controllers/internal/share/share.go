@@ -42,11 +42,12 @@ func one[T v1alpha1.Placement | v1alpha1.Resources](value *T) {
 	if err != nil {
 		return
 	}
-	key := sha256.Sum256(text)
-	entry, _ := known.Get(key)
-	if equal, found := entry.(T); found {
-		*value = equal
+	// Each T has a key type of its own, since values of two types can read the same.
+	type key [sha256.Size]byte
+	sum := key(sha256.Sum256(text))
+	if equal, found := known.Get(sum); found {
+		*value = equal.(T)
 	} else {
-		known.Add(key, *value)
+		known.Add(sum, *value)
 	}
 }
