@@ -79,6 +79,10 @@ func (p *pass) enqueue(ctx context.Context) error {
 	self := p.entry(p.build)
 	state.Waiting = append(state.Waiting, self)
 	if admitted, cause := state.Admits(self); !admitted {
+		// Until the free place is taken, the pass over each Build that waits goes through the whole queue.
+		if next, found := state.Next(); found {
+			p.hurry(client.ObjectKey{Namespace: next.Namespace, Name: next.Name})
+		}
 		p.wait(cause)
 		return nil
 	}

@@ -47,6 +47,8 @@ type reconciler struct {
 	transport  http.RoundTripper
 	jobs       *jobs.Runner
 	admissions admissions
+	// hurry gives a Build the next pass.
+	hurry func(build client.ObjectKey)
 }
 
 // pass is one look at one Build. Its methods change build.Status, which is written once at the end.
@@ -175,7 +177,11 @@ func (p *pass) timedOut(since time.Time, doing v1alpha1.Cause) bool {
 		// The outage is the cause, and an App tries again after one.
 		reason = doing.Reason
 	}
-	p.set(v1alpha1.PhaseFailed, reason, "not done within %s: %s", timeout, doing.Message)
+	allowed := timeout.String()
+	if asked := p.build.Spec.Build.Timeout; asked != nil && asked.Duration > timeout {
+		allowed += ", the most that the installation's maxBuildTimeout allows"
+	}
+	p.set(v1alpha1.PhaseFailed, reason, "not done within %s: %s", allowed, doing.Message)
 	return true
 }
 

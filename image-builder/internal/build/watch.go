@@ -12,6 +12,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -54,8 +55,11 @@ func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 		admissions: admissions{unseen: map[types.UID]*v1alpha1.Build{}},
 	}
 	// Sources start before the first pass, and only in the leader.
-	finishedJobs := source.Func(func(_ context.Context, queue requests) error {
+	ownWakeUps := source.Func(func(_ context.Context, queue requests) error {
 		r.jobs = jobs.NewRunner(ctx, r.Clock, func(build types.NamespacedName) { queue.Add(ctrl.Request{NamespacedName: build}) })
+		r.hurry = func(build client.ObjectKey) {
+			queue.(priorityqueue.PriorityQueue[ctrl.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, ctrl.Request{NamespacedName: build})
+		}
 		return nil
 	})
 	return errors.Join(
@@ -83,7 +87,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 			Owns(&corev1.Pod{}).
 			Watches(&v1alpha1.Build{}, r.onBuild()).
 			Watches(&corev1.Pod{}, r.onPod()).
-			WatchesRawSource(finishedJobs).
+			WatchesRawSource(ownWakeUps).
 			Complete(r),
 	)
 }

@@ -40,36 +40,42 @@ func (s State) HasRoom(namespace string) bool {
 	return taken < s.Limit
 }
 
-// Admits reports whether a waiting entry may start now, and otherwise why not.
+// Next returns the waiting entry that gets the first free place, if any can start.
 //
-// A free place goes to the namespace with the fewest running Builds, then to the one that has gone longest without
+// The place goes to the namespace with the fewest running Builds, then to the one that has gone longest without
 // a start, so that namespaces take turns even when there is one place. Within a namespace the oldest Build goes first.
-func (s State) Admits(entry Entry) (bool, v1alpha1.Cause) {
-	s.Running = slices.Clone(s.Running)
-	waiting, counts := slices.Clone(s.Waiting), map[string]int{}
+func (s State) Next() (Entry, bool) {
+	counts := map[string]int{}
 	for _, r := range s.Running {
 		counts[r.Namespace]++
 	}
+	able := slices.DeleteFunc(slices.Clone(s.Waiting), func(w Entry) bool { return !s.HasRoom(w.Namespace) || holder(s.Running, w) != nil })
+	if len(able) == 0 {
+		return Entry{}, false
+	}
+	return slices.MinFunc(able, func(a, b Entry) int {
+		return cmp.Or(
+			cmp.Compare(counts[a.Namespace], counts[b.Namespace]),
+			s.LastStart[a.Namespace].Compare(s.LastStart[b.Namespace]),
+			a.Created.Compare(b.Created),
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Namespace, b.Namespace),
+		)
+	}), true
+}
 
+// Admits reports whether a waiting entry gets one of the places that are free now, and otherwise why not.
+func (s State) Admits(entry Entry) (bool, v1alpha1.Cause) {
+	s.Running, s.Waiting = slices.Clone(s.Running), slices.Clone(s.Waiting)
 	for s.HasRoom(entry.Namespace) {
-		waiting = slices.DeleteFunc(waiting, func(w Entry) bool { return !s.HasRoom(w.Namespace) || holder(s.Running, w) != nil })
-		if len(waiting) == 0 {
+		next, found := s.Next()
+		if !found {
 			break
 		}
-		next := slices.MinFunc(waiting, func(a, b Entry) int {
-			return cmp.Or(
-				cmp.Compare(counts[a.Namespace], counts[b.Namespace]),
-				s.LastStart[a.Namespace].Compare(s.LastStart[b.Namespace]),
-				a.Created.Compare(b.Created),
-				cmp.Compare(a.Name, b.Name),
-				cmp.Compare(a.Namespace, b.Namespace),
-			)
-		})
 		if next.is(entry) {
 			return true, v1alpha1.Cause{}
 		}
-		s.Running, waiting = append(s.Running, next), slices.DeleteFunc(waiting, next.is)
-		counts[next.Namespace]++
+		s.Running, s.Waiting = append(s.Running, next), slices.DeleteFunc(s.Waiting, next.is)
 	}
 
 	if other := holder(s.Running, entry); other != nil {

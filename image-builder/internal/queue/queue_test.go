@@ -38,6 +38,11 @@ var _ = Describe("The queue", func() {
 				}
 			}
 			Expect(strings.Join(admitted, " ")).To(Equal(want))
+			if next, found := state.Next(); found {
+				Expect(want).To(HavePrefix(next.Namespace + "/" + next.Name))
+			} else {
+				Expect(admitted).To(BeEmpty())
+			}
 		},
 		Entry("the oldest, up to the limit", 2, "", "a/z a/y a/x", "", "a/z a/y"),
 		Entry("nothing when full", 1, "a/1", "b/1", "", ""),
