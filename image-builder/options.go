@@ -43,6 +43,7 @@ type Options struct {
 	BuildPlacement    v1alpha1.Placement
 	BuildCache        v1alpha1.BuildCache
 	BuildTimeout      time.Duration
+	MaxBuildTimeout   time.Duration
 	BuildHistoryLimit int
 	BuildTTL          time.Duration
 	MaxSourceSize     resource.QuantityValue
@@ -74,6 +75,7 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 	jsonVar(flags, &o.BuildPlacement, "build-placement", `{}`, "The default placement of a build pod, as JSON.")
 	jsonVar(flags, &o.BuildCache, "build-cache", `{"size":"2Gi"}`, "The default cache volume, as JSON.")
 	flags.DurationVar(&o.BuildTimeout, "build-timeout", 20*time.Minute, "The default time that a Build may take once it leaves the queue.")
+	flags.DurationVar(&o.MaxBuildTimeout, "max-build-timeout", 2*time.Hour, "The most time that a Build gets by asking for more than the default. 0 is no limit.")
 	flags.IntVar(&o.BuildHistoryLimit, "build-history-limit", 5, "How many finished Builds to keep of each App.")
 	flags.DurationVar(&o.BuildTTL, "build-ttl", 168*time.Hour, "How long to keep a finished Build that belongs to no App.")
 	o.MaxSourceSize.Quantity = resource.MustParse("1Gi")
@@ -133,6 +135,7 @@ func (o *Options) Validate() error {
 	}
 	check("build-cache", o.BuildCache.Size == nil || o.BuildCache.Size.Sign() >= 0, "size must not be negative")
 	check("build-timeout", o.BuildTimeout >= time.Second, "must be at least 1s")
+	check("max-build-timeout", o.MaxBuildTimeout >= 0, "must not be negative")
 	check("build-history-limit", o.BuildHistoryLimit > 0, "must be at least 1")
 	check("build-ttl", o.BuildTTL > 0, "must be more than 0")
 	check("max-source-size", o.MaxSourceSize.Sign() > 0, "must be more than 0")

@@ -79,6 +79,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, o Options) error {
 			Placement:        o.BuildPlacement,
 			Cache:            o.BuildCache,
 			Timeout:          o.BuildTimeout,
+			MaxTimeout:       o.MaxBuildTimeout,
 		},
 	})
 }

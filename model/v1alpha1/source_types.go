@@ -125,7 +125,7 @@ type BuildOptions struct {
 	// +optional
 	Cache BuildCache `json:"cache,omitzero"`
 
-	// Timeout is how long the build may take once it leaves the queue. The chart sets the default.
+	// Timeout is how long the build may take once it leaves the queue. The chart sets the default and the maximum.
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32

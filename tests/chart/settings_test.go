@@ -58,6 +58,7 @@ var _ = Describe("Settings", func() {
 		Entry(nil, builder, `buildPlacement: {nodeSelector: {pool: builds}}`, `--build-placement={"nodeSelector":{"pool":"builds"}}`),
 		Entry(nil, builder, `buildCache: {storageClassName: fast}`, `--build-cache={"size":"2Gi","storageClassName":"fast"}`),
 		Entry(nil, builder, `buildTimeout: 1h`, `--build-timeout=1h`),
+		Entry(nil, builder, `maxBuildTimeout: 0s`, `--max-build-timeout=0s`),
 		Entry(nil, builder, `buildHistoryLimit: 1`, `--build-history-limit=1`),
 		Entry(nil, builder, `buildTTL: 2h`, `--build-ttl=2h`),
 		Entry(nil, builder, `maxSourceSize: 5000000000`, `--max-source-size=5000000000`),

@@ -104,6 +104,8 @@ imageBuilder:
   buildPlacement: {}
   buildCache: {size: 2Gi}
   buildTimeout: 20m
+  # The most that a build gets by asking for more. 0s is no limit.
+  maxBuildTimeout: 2h
   buildHistoryLimit: 5
   buildTTL: 168h
   maxSourceSize: 1Gi

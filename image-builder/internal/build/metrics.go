@@ -30,17 +30,24 @@ var (
 	inQueue = prometheus.NewDesc("quartet_image_builder_builds", "Builds that are pending, and Builds that have pods.", []string{"state"}, nil)
 )
 
+// A rate misses the first sample of a series, and there may be few Builds between two restarts.
+func init() {
+	for _, method := range []v1alpha1.BuildMethod{v1alpha1.MethodPrebuilt, v1alpha1.MethodLayer, v1alpha1.MethodDockerfile, v1alpha1.MethodBuildpacks} {
+		for _, phase := range []v1alpha1.Phase{v1alpha1.PhaseSucceeded, v1alpha1.PhaseFailed, v1alpha1.PhaseCanceled} {
+			durations.WithLabelValues(string(method), string(phase))
+		}
+	}
+}
+
 func observeWait(build *v1alpha1.Build) {
 	waits.Observe(build.Status.StartTime.Sub(build.CreationTimestamp.Time).Seconds())
 }
 
+// observeEnd leaves out Builds that did no work. Their zeros would hide the slow ones from a quantile.
 func observeEnd(build *v1alpha1.Build) {
-	status := &build.Status
-	var took float64
-	if status.StartTime != nil && status.ReusedFrom == "" {
-		took = status.CompletionTime.Sub(status.StartTime.Time).Seconds()
+	if status := &build.Status; status.StartTime != nil && status.ReusedFrom == "" {
+		durations.WithLabelValues(string(build.Spec.Method()), string(status.Phase)).Observe(status.CompletionTime.Sub(status.StartTime.Time).Seconds())
 	}
-	durations.WithLabelValues(string(build.Spec.Method()), string(status.Phase)).Observe(took)
 }
 
 // queueGauge counts Builds when it is scraped. Only the leader reports it, so that a sum over replicas is right.

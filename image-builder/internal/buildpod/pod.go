@@ -36,6 +36,8 @@ type Settings struct {
 	Placement v1alpha1.Placement
 	Cache     v1alpha1.BuildCache
 	Timeout   time.Duration
+	// MaxTimeout keeps Builds that hang from holding the queue's places for ever. 0 is no limit.
+	MaxTimeout time.Duration
 }
 
 // App returns the name that a Build shares its repository and its cache under.
@@ -76,10 +78,14 @@ func (s Settings) RegistrySecrets(build *v1alpha1.Build) []string {
 
 // TimeoutOf returns how long a Build may take.
 func (s Settings) TimeoutOf(build *v1alpha1.Build) time.Duration {
-	if timeout := build.Spec.Build.Timeout; timeout != nil {
-		return timeout.Duration
+	switch asked := build.Spec.Build.Timeout; {
+	case asked == nil:
+		return s.Timeout
+	case s.MaxTimeout == 0:
+		return asked.Duration
+	default:
+		return min(asked.Duration, max(s.MaxTimeout, s.Timeout))
 	}
-	return s.Timeout
 }
 
 // PlacementOf returns where a Build's pod may run: on the platform, or without one on any that the helper is for.

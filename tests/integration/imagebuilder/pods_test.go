@@ -11,12 +11,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	clocktesting "k8s.io/utils/clock/testing"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 )
 
 func withDockerfile(b *v1alpha1.Build) { b.Spec.Build.Dockerfile = &v1alpha1.DockerfileMethod{} }
@@ -62,11 +63,31 @@ var _ = Describe("A build in pods", func() {
 		Expect(metav1.IsControlledBy(pod, build)).To(BeTrue())
 
 		Expect(complete(build).Status.Processes).To(HaveKeyWithValue("web", v1alpha1.Run{Exec: []string{pod.Name}}))
-		Expect(metrics.Registry.Gather()).To(ContainElements(
-			HaveField("GetName()", "quartet_image_builder_build_duration_seconds"),
-			HaveField("GetName()", "quartet_image_builder_queue_wait_seconds"),
-			HaveField("GetName()", "quartet_image_builder_builds"),
-		))
+	})
+
+	It("is timed, unless it only took another's image", func() {
+		timed := func() (waits, durations uint64) {
+			families := metric.Gather()
+			wait := families.Series("quartet_image_builder_queue_wait_seconds", nil)
+			duration := families.Series("quartet_image_builder_build_duration_seconds", labels.Set{"method": "buildpacks", "phase": "Succeeded"})
+			Expect(append(wait, duration...)).To(HaveLen(2))
+			return wait[0].GetHistogram().GetSampleCount(), duration[0].GetHistogram().GetSampleCount()
+		}
+		waits, durations := timed()
+		oneMore := func(g Gomega) {
+			waited, took := timed()
+			g.Expect([]uint64{waited - waits, took - durations}).To(HaveEach(BeEquivalentTo(1)))
+		}
+		start()
+		first := newBuild("first", ofFiles("one"))
+		podOf(first, 1)
+		Expect(metric.Gather().Series("quartet_image_builder_builds", labels.Set{"state": "running"})).To(
+			ConsistOf(HaveField("GetGauge().GetValue()", BeEquivalentTo(1))))
+		complete(first)
+		Eventually(oneMore).Should(Succeed())
+
+		Expect(finished(newBuild("again", ofFiles("one")))).To(HaveField("Status.ReusedFrom", "first"))
+		Consistently(oneMore).Should(Succeed())
 	})
 
 	It("counts for its default platform only the nodes whose taints it tolerates", func() {
@@ -140,6 +161,16 @@ var _ = Describe("A build in pods", func() {
 		skipAhead(21 * time.Minute)
 		Expect(finished(build)).To(haveFailed(v1alpha1.ReasonTimedOut, "20m", "Insufficient cpu"))
 		Eventually(podsOf(build)).Should(BeEmpty())
+	})
+
+	It("cannot hold its place for longer than the installation allows", func() {
+		start()
+		build := newBuild("shop", ofFiles("one"), withTimeout(9999*time.Hour))
+		Expect(podOf(build, 1).Spec.ActiveDeadlineSeconds).To(HaveValue(BeNumerically("~", 2*60*60, 60)))
+		skipAhead(119 * time.Minute)
+		Consistently(Object(build)).Should(HaveField("Status.Phase", v1alpha1.PhaseRunning))
+		skipAhead(121 * time.Minute)
+		Expect(finished(build)).To(haveFailed(v1alpha1.ReasonTimedOut, "2h", "maxBuildTimeout"))
 	})
 
 	It("does not time out for having waited while no controller ran", func() {

@@ -1555,7 +1555,7 @@ spec:
                     type: string
                   timeout:
                     description: Timeout is how long the build may take once it leaves
-                      the queue. The chart sets the default.
+                      the queue. The chart sets the default and the maximum.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
