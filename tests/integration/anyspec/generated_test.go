@@ -19,10 +19,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
+	"quartet.dev/tests/internal/metric"
 	"quartet.dev/tests/internal/project"
 	"quartet.dev/tests/internal/specgen"
 )
@@ -69,7 +69,7 @@ var _ = Describe("Generated specs", Ordered, ContinueOnFailure, Label("generated
 		Expect(everything()).NotTo(BeEmpty())
 	})
 
-	It("cause no loop", func() {
+	It("cause no loop of writes", func() {
 		busy := maps.Clone(samples)
 		counts := map[string]int{}
 		Eventually(func() (loops []string) {
@@ -84,14 +84,19 @@ var _ = Describe("Generated specs", Ordered, ContinueOnFailure, Label("generated
 			}
 			return loops
 		}).WithPolling(calm).WithTimeout(time.Minute).Should(BeEmpty())
+	})
 
-		// A loop need not write.
-		var before float64
-		Eventually(func() float64 {
-			passes := total("controller_runtime_reconcile_total") - before
-			before += passes
-			return passes
-		}).WithPolling(calm).Should(BeNumerically("<", len(samples)))
+	It("cause no loop that writes nothing, even one of a pass a second", func() {
+		Expect(passes.take()).To(HaveKey(HaveField("Namespace", BeKeyOf(samples))))
+		// Eventually makes its first try at once, which has seen too little.
+		since := time.Now()
+		Eventually(func(g Gomega) {
+			counts, period := passes.take(), time.Since(since)
+			since = time.Now()
+			g.Expect(period).To(BeNumerically(">=", 4*time.Second))
+			maps.DeleteFunc(counts, func(_ subject, count int) bool { return count < 3 })
+			g.Expect(counts).To(BeEmpty())
+		}).WithPolling(4 * time.Second).WithTimeout(time.Minute).Should(Succeed())
 	})
 
 	It("get a condition with a documented reason, and so do their children", func() {
@@ -178,20 +183,11 @@ func reasons() (all []v1alpha1.Reason) {
 }
 
 // total adds up a counter over all controllers, which share this process's registry.
-func total(counter string) (sum float64) {
+func total(counter string) float64 {
 	GinkgoHelper()
-	families, err := metrics.Registry.Gather()
-	Expect(err).NotTo(HaveOccurred())
-	for _, family := range families {
-		if family.GetName() == counter {
-			for _, metric := range family.GetMetric() {
-				sum += metric.GetCounter().GetValue()
-			}
-			return sum
-		}
-	}
-	Fail("there is no metric " + counter)
-	return 0
+	families := metric.Gather()
+	Expect(families).To(HaveKey(counter))
+	return families.Total(counter, nil)
 }
 
 // expectChildren waits until a namespace has a StatefulSet and a Job, which takes all four controllers.

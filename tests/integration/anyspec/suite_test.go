@@ -63,6 +63,7 @@ var _ = BeforeSuite(func() {
 		Name: "statefulset-runner", AddToScheme: statefulsetrunner.AddToScheme, CacheOptions: statefulsetrunner.CacheOptions,
 		Setup: with(statefulsetrunner.Setup),
 	}} {
+		controller.Logger = passes.logger()
 		running = append(running, cluster.Run(controller))
 	}
 })

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-logr/logr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -33,6 +34,8 @@ type Controller struct {
 	AddToScheme  func(*runtime.Scheme) error
 	CacheOptions func() cache.Options
 	Setup        func(context.Context, ctrl.Manager) error
+	// Logger is optional.
+	Logger logr.Logger
 }
 
 // Running is a controller at work.
@@ -61,6 +64,7 @@ func (c *ControlPlane) Run(controller Controller) *Running {
 	Expect(controller.AddToScheme(scheme)).To(Succeed())
 	mgr, err := ctrl.NewManager(restConfig, ctrl.Options{
 		Scheme:     scheme,
+		Logger:     controller.Logger,
 		Cache:      controller.CacheOptions(),
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true)},
