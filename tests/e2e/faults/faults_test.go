@@ -158,10 +158,14 @@ var _ = Describe("Quartet", Serial, Ordered, ContinueOnFailure, func() {
 				lease := c.lease()
 				Eventually(Object(lease)).WithPolling(100 * time.Millisecond).Should(
 					HaveField("Spec.HolderIdentity", HaveValue(And(Not(BeEmpty()), Not(HavePrefix(leader.Name))))))
+				// Only the successor can have seen this.
+				errand := c.ask(ctx, stopped)
+				Eventually(Object(errand.object)).WithPolling(100 * time.Millisecond).Should(
+					HaveField("Status.ObservedGeneration", errand.object.GetGeneration()))
 				took := time.Since(began)
 				AddReportEntry("hand-over of "+string(c), took.Round(10*time.Millisecond))
 				Expect(took).To(BeNumerically("<", 5*time.Second), string(c))
-				errands = append(errands, c.ask(ctx, stopped))
+				errands = append(errands, errand)
 			}
 			await(errands...)
 		})

@@ -17,7 +17,4 @@ func TestFaults(t *testing.T) {
 	RunSpecs(t, "Faults", Label("faults"))
 }
 
-var _ = BeforeSuite(func() {
-	k8s = cluster.Connect()
-	EnforceDefaultTimeoutsWhenUsingContexts()
-})
+var _ = BeforeSuite(func() { k8s = cluster.Connect() })

@@ -46,6 +46,8 @@ func Connect() *Cluster {
 	GinkgoHelper()
 	ctrl.SetLogger(GinkgoLogr)
 	SetDefaultEventuallyTimeout(3 * time.Minute)
+	// Otherwise a wait that has a spec's context lasts as long as the suite may.
+	EnforceDefaultTimeoutsWhenUsingContexts()
 	SetDefaultEventuallyPollingInterval(300 * time.Millisecond)
 	SetDefaultConsistentlyDuration(3 * time.Second)
 	SetDefaultConsistentlyPollingInterval(300 * time.Millisecond)
