@@ -119,6 +119,8 @@ driver_stop() { # apiserver or registry
   esac
 }
 
+driver_stop_proxies() { kubectl delete daemonset/kube-proxy --namespace kube-system --ignore-not-found >/dev/null; }
+
 driver_start() { # apiserver or registry
   case $1 in
   apiserver) driver_on_node "$CLUSTER-control-plane" mv /etc/kubernetes/kube-apiserver.yaml /etc/kubernetes/manifests/ ;;

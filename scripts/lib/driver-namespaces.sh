@@ -95,6 +95,12 @@ driver_stop() { # apiserver or registry
   if pid=$(running "$STATE/pid/$1"); then kill -KILL -- "-$pid"; fi
 }
 
+driver_stop_proxies() {
+  local i
+  # shellcheck disable=SC2016 # The node's shell expands it.
+  for i in $NODES; do driver_on_node "node$i" sh -c '[ ! -e "$0" ] || { kill -KILL "$(cat "$0")" && rm "$0"; }' /run/kube-proxy.pid; done
+}
+
 driver_start() { # apiserver or registry
   # One that runs and does not answer would otherwise lose its pid file, and outlive the cluster.
   driver_stop "$1"

@@ -7,8 +7,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 var _ = Describe("Prebuilt Apps", Label("apps"), Ordered, func() {
@@ -61,29 +61,28 @@ var _ = Describe("Prebuilt Apps", Label("apps"), Ordered, func() {
 		before := writes(ctx)
 		note("API writes for each App, until it is Ready", fmt.Sprintf("%.1f", before/float64(len(load))))
 		restart(ctx)
-		awaitPasses(ctx, len(load), "controllers-app", "image-builder-build", "statefulset-runner-appworkload")
+		awaitPasses(ctx, len(load))
 		measure(ctx, fmt.Sprintf("%d Apps, restarted", *count))
 		after := writes(ctx) - before
 		judge(fmt.Sprintf("API writes after a restart, with %d settled", *count), fmt.Sprint(after), "0, leases aside", after == 0)
 	})
 })
 
-// awaitPasses waits until each of the reconcilers has made at least so many passes since its pod started.
-func awaitPasses(ctx context.Context, passes int, reconcilers ...model.LabelValue) {
+// awaitPasses waits until each reconciler that an App keeps busy has made at least so many passes since its pod started.
+func awaitPasses(ctx context.Context, passes int) {
 	GinkgoHelper()
+	reconcilers := []string{"controllers-app", "image-builder-build", "statefulset-runner-appworkload"}
 	Eventually(ctx, func(g Gomega) {
 		pods, err := controllerPods(ctx)
 		g.Expect(err).NotTo(HaveOccurred())
-		made := map[model.LabelValue]float64{}
+		made := map[string]float64{}
 		for _, pod := range pods {
 			metrics, err := scrape(ctx, fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:8080/proxy/metrics", pod.Namespace, pod.Name))
 			g.Expect(err).NotTo(HaveOccurred())
 			for _, name := range reconcilers {
-				for _, metric := range metrics.series("controller_runtime_reconcile_total", model.LabelSet{"controller": name}) {
-					made[name] += metric.GetCounter().GetValue()
-				}
+				made[name] += metrics.Total("controller_runtime_reconcile_total", labels.Set{"controller": name})
 			}
 		}
-		g.Expect(made).To(And(HaveLen(len(reconcilers)), HaveEach(BeNumerically(">=", passes))))
+		g.Expect(made).To(HaveEach(BeNumerically(">=", passes)))
 	}).WithPolling(2 * time.Second).Should(Succeed())
 }

@@ -23,9 +23,8 @@ import (
 
 const (
 	// writers is how many requests a load has in flight.
-	writers      = 16
-	perNamespace = 100
-	serve        = "httpd -f -p $PORT"
+	writers = 16
+	serve   = "httpd -f -p $PORT"
 )
 
 // A maker creates one item of a load, which ends in one StatefulSet.
@@ -65,8 +64,8 @@ func keys(ctx context.Context, prefix string, n int) []client.ObjectKey {
 	GinkgoHelper()
 	all := make([]client.ObjectKey, n)
 	for i := range all {
-		all[i] = client.ObjectKey{Namespace: fmt.Sprintf("%s-%d", prefix, i/perNamespace), Name: fmt.Sprintf("service-%05d", i)}
-		if i%perNamespace == 0 {
+		all[i] = client.ObjectKey{Namespace: fmt.Sprintf("%s-%d", prefix, i / *perNamespace), Name: fmt.Sprintf("service-%05d", i)}
+		if i%*perNamespace == 0 {
 			Expect(k8s.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: all[i].Namespace}})).To(Succeed())
 			Eventually(komega.Get(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: all[i].Namespace, Name: "default"}})).Should(Succeed())
 		}
@@ -112,7 +111,7 @@ func untilStatefulSets(ctx context.Context, keys []client.ObjectKey, create make
 // that waiting is little work for the API server.
 func awaitApps(ctx context.Context, keys []client.ObjectKey) {
 	GinkgoHelper()
-	for i := 0; i < len(keys); i += perNamespace {
+	for i := 0; i < len(keys); i += *perNamespace {
 		Eventually(ctx, komega.ObjectList(&v1alpha1.AppList{}, client.InNamespace(keys[i].Namespace))).
 			WithTimeout(patience).WithPolling(2 * time.Second).
 			Should(HaveField("Items", HaveEach(Satisfy(func(app v1alpha1.App) bool { return isReady(app.Status.Status) }))))

@@ -16,20 +16,23 @@ import (
 // patience bounds each wait for a whole load.
 const patience = 45 * time.Minute
 
-var count = flag.Int("apps", 1000, "How many Apps make the standard load. Every other load is in proportion.")
+var (
+	count        = flag.Int("apps", 1000, "How many Apps make the standard load. Every other load is in proportion.")
+	perNamespace = flag.Int("per-namespace", 100, "How many of a load's items share a namespace.")
+)
 
 func TestBench(t *testing.T) {
 	RegisterFailHandler(Fail)
-	EnforceDefaultTimeoutsWhenUsingContexts()
 	RunSpecs(t, "Bench")
 }
 
 var (
 	targets   = table{head: []string{"Measure", "Result", "Target", "Met"}}
 	footprint = table{head: []string{"Load", "Container", "Anonymous", "Working set", "Peak", "Request", "Limit", "CPU time"}}
+	profiles  = table{head: []string{"Load", "Program", "CPU time"}}
 )
 
-var _ = ReportAfterSuite("tables", func(Report) { fmt.Printf("\n%s\n%s\n", targets, footprint) })
+var _ = ReportAfterSuite("tables", func(Report) { fmt.Printf("\n%s\n%s\n%s\n", targets, footprint, profiles) })
 
 // table prints as Markdown.
 type table struct {

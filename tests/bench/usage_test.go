@@ -1,7 +1,6 @@
 package bench_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -11,9 +10,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"quartet.dev/tests/internal/metric"
 )
 
 // rest is how long the controllers are left alone before their memory is read.
@@ -98,7 +98,7 @@ func usageAfter(ctx context.Context, pod corev1.Pod, after time.Time) usage {
 		metrics, err := scrape(ctx, "/api/v1/nodes/"+pod.Spec.NodeName+"/proxy/metrics/cadvisor")
 		g.Expect(err).NotTo(HaveOccurred())
 		sample := func(name string) *dto.Metric {
-			found := metrics.series(name, model.LabelSet{"pod": model.LabelValue(pod.Name), "container": model.LabelValue(container.Name)})
+			found := metrics.Series(name, labels.Set{"pod": pod.Name, "container": container.Name})
 			g.Expect(found).To(HaveLen(1), name)
 			g.Expect(time.UnixMilli(found[0].GetTimestampMs())).To(BeTemporally(">", after))
 			return found[0]
@@ -111,30 +111,10 @@ func usageAfter(ctx context.Context, pod corev1.Pod, after time.Time) usage {
 	return u
 }
 
-// families are Prometheus metrics by name.
-type families map[string]*dto.MetricFamily
-
-func scrape(ctx context.Context, path string) (families, error) {
+func scrape(ctx context.Context, path string) (metric.Families, error) {
 	text, err := k8s.Clientset.RESTClient().Get().AbsPath(path).DoRaw(ctx)
 	if err != nil {
 		return nil, err
 	}
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	return parser.TextToMetricFamilies(bytes.NewReader(text))
-}
-
-// series returns those of a metric that have the labels.
-func (f families) series(name string, labels model.LabelSet) (found []*dto.Metric) {
-	for _, metric := range f[name].GetMetric() {
-		matches := 0
-		for _, pair := range metric.GetLabel() {
-			if value, wanted := labels[model.LabelName(pair.GetName())]; wanted && string(value) == pair.GetValue() {
-				matches++
-			}
-		}
-		if matches == len(labels) {
-			found = append(found, metric)
-		}
-	}
-	return found
+	return metric.Parse(text)
 }

@@ -22,7 +22,7 @@ var _ = Describe("AppWorkloads", Label("workloads"), Ordered, func() {
 	BeforeEach(func(ctx context.Context) {
 		newCluster(ctx)
 		countWrites(ctx)
-		simulateNodes(ctx, *count+perNamespace)
+		simulateNodes(ctx, *count+100)
 	})
 
 	It("by a plain client", func(ctx context.Context) {

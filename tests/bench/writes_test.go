@@ -5,9 +5,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/prometheus/common/model"
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"quartet.dev/tests/internal/helm"
 )
@@ -51,11 +51,8 @@ func writes(ctx context.Context) float64 {
 	GinkgoHelper()
 	metrics, err := scrape(ctx, "/metrics")
 	Expect(err).NotTo(HaveOccurred())
-	dispatched := func(flow model.LabelValue) (total float64) {
-		for _, metric := range metrics.series("apiserver_flowcontrol_dispatched_requests_total", model.LabelSet{"flow_schema": flow}) {
-			total += metric.GetCounter().GetValue()
-		}
-		return total
+	dispatched := func(flow string) float64 {
+		return metrics.Total("apiserver_flowcontrol_dispatched_requests_total", labels.Set{"flow_schema": flow})
 	}
 	Expect(dispatched(leaseFlow)).To(BeNumerically(">", 0), "the API server is not counting")
 	return dispatched(writeFlow)
