@@ -32,7 +32,13 @@ var (
 	profiles  = table{head: []string{"Load", "Program", "CPU time"}}
 )
 
-var _ = ReportAfterSuite("tables", func(Report) { fmt.Printf("\n%s\n%s\n%s\n", targets, footprint, profiles) })
+var _ = ReportAfterSuite("tables", func(Report) {
+	for _, t := range []table{targets, footprint, profiles} {
+		if len(t.rows) > 0 {
+			fmt.Printf("\n%s", t)
+		}
+	}
+})
 
 // table prints as Markdown.
 type table struct {
