@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -64,6 +65,15 @@ func (w *world) failTrial(reason v1alpha1.Reason) *world {
 	web.Status.Trial = v1alpha1.TrialFailed
 	web.Status.SetHealth(web.Generation, v1alpha1.HealthReconciling, v1alpha1.Cause{Reason: reason, Message: "last words"}, w.now)
 	return w.reconcile().rollOut()
+}
+
+// recordBuilds is image-builder, which prepares each Build for a restore.
+func (w *world) recordBuilds() *world {
+	for i := range w.builds {
+		build := &w.builds[i]
+		v1alpha1.SetRecord(&build.ObjectMeta, build.Spec.Digest(), build.Status)
+	}
+	return w
 }
 
 func (w *world) ask(value string) *world {
@@ -129,6 +139,7 @@ var _ = Describe("A moved base", func() {
 		By("staying in the next change, which runs the command")
 		Expect(w.change(automatic + edited).writes).To(ContainElement("create Task shop-release-3"))
 		Expect(w.latest().Spec).To(And(HaveField("Image.Image", "shop@b"), HaveField("BaseUpdate", BeNil())))
+		Expect(child.Named(w.tasks, "shop-release-3").Spec.Timeout).To(BeNil())
 	})
 
 	It("runs the command after a rebuild, of the same commit", func() {
@@ -136,6 +147,7 @@ var _ = Describe("A moved base", func() {
 		w.image.Commit = "one"
 		Expect(w.deploy().moveBase("b").builds[1].Spec.Commit).To(Equal("one"))
 		Expect(w.endUpdate(v1alpha1.PhaseSucceeded, false).writes).To(ContainElement("create Task shop-release-2"))
+		Expect(child.Named(w.tasks, "shop-release-2").Spec.Timeout).To(HaveField("Duration", 15*time.Minute))
 		Expect(w.endTasks(v1alpha1.PhaseSucceeded).rollOut().base()).To(Equal("Updated: "))
 	})
 
@@ -149,6 +161,13 @@ var _ = Describe("A moved base", func() {
 	It("reaches an App that has no instances with no trial", func() {
 		w := deployed(automatic + ", processes: {web: {replicas: 0}}").rebase("b").rollOut()
 		Expect(w.app.Status.BaseUpdate).To(And(HaveField("State", v1alpha1.BaseUpdated), HaveField("Trial", v1alpha1.BaseTrialNone)))
+	})
+
+	It("still counts as tried after a restore", func() {
+		before := deployed(automatic).rebase("b").rollOut()
+		w := before.recordBuilds().successor()
+		w.gets(before.backedUp()...)
+		Expect(w.rollOut().app.Status.BaseUpdate).To(And(HaveField("State", v1alpha1.BaseUpdated), HaveField("Trial", v1alpha1.BaseTrialSurge)))
 	})
 
 	DescribeTable("leaves an App alone", func(prepare func(*world), why string) {
@@ -237,11 +256,7 @@ var _ = Describe("A base update that fails", func() {
 	It("is neither forgotten nor tried again after a restore, and nor is the request for it", func() {
 		before := deployed(automatic).ask("1").rebase("b").failTrial(v1alpha1.ReasonExited)
 		before.change(automatic + edited).endTasks(v1alpha1.PhaseSucceeded).rollOut()
-		for i := range before.builds {
-			build := &before.builds[i]
-			v1alpha1.SetRecord(&build.ObjectMeta, build.Spec.Digest(), build.Status)
-		}
-		w := before.successor()
+		w := before.recordBuilds().successor()
 		w.gets()
 		Expect(w.app.Status.BaseUpdate.FailedTrial).To(HaveField("Bases", ConsistOf("node@b")))
 		w.gets(before.backedUp()...)
@@ -263,6 +278,16 @@ var _ = Describe("A base update that fails", func() {
 		w.rebase("c").failTrial(v1alpha1.ReasonExited).change(automatic + ", pinnedRelease: 2").rollOut().change(automatic).takeTurn()
 		Expect(w.workload("web").Spec.Image).To(Equal("shop@b"))
 		Expect(w.latestRelease()).To(BeEquivalentTo(3))
+
+		By("nor with the next change")
+		w.change(automatic + edited).endTasks(v1alpha1.PhaseSucceeded).rollOut().takeTurn()
+		Expect(w.latest().Spec).To(And(HaveField("Number", BeEquivalentTo(4)), HaveField("Image.Image", "shop@b")))
+		Expect(w.base()).To(HavePrefix("Failed: release 3"))
+
+		By("going on from the pinned one when the tag moves again")
+		Expect(w.rebase("d").rollOut().base()).To(Equal("Updated: "))
+		Expect(newestBuilds(&w.observed)[0].Spec.BaseUpdate).To(Equal(
+			&v1alpha1.BaseUpdate{Image: "shop@b", Bases: []v1alpha1.BaseChange{{Name: "node", From: "b", To: "d"}}}))
 	})
 
 	It("is forgotten when the tag moves back", func() {
