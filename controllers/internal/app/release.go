@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -91,10 +92,19 @@ func decideRelease(seen *observed, build buildStep, claims claimStep, update bas
 	if latest != nil && !release.Passed(latest) {
 		follow = (follow || upToDate) && release.Failed(latest) && s.rotatedSinceFailure(seen, latest)
 	}
-	if follow || pinned {
+	if follow || pinned || s.restartHasBegun(seen) {
 		s.followConfig(seen)
 	}
 	return s
+}
+
+// restartHasBegun reports whether a workload has already followed the current release's configuration. The status that
+// says so comes later, and is lost if the App changes first.
+func (s *releaseStep) restartHasBegun(seen *observed) bool {
+	token := release.Drift(s.current.Spec, seen.releaseConfig[s.number].Digests, seen.app.Spec.RestartedAt)
+	return token != s.restartToken && slices.ContainsFunc(seen.workloads, func(w v1alpha1.AppWorkload) bool {
+		return w.Spec.Release == s.number && slices.Contains(w.Spec.Env, corev1.EnvVar{Name: v1alpha1.EnvRestart, Value: token})
+	})
 }
 
 // rotatedSinceFailure reports whether the current release's configuration has changed since the release command

@@ -74,6 +74,15 @@ var _ = Describe("A Secret, after a failed release command,", func() {
 			Expect(restarts()).To(BeEquivalentTo(1))
 		})
 
+		It("restarts them once, if the App changes before its status tells of that", func() {
+			stored := set("second").reconcile().app.Status
+			fail()
+			Expect(restarts()).To(BeEquivalentTo(1))
+			w.app.Status = stored
+			w.change(bound + "releaseCommand: mended")
+			Expect(restarts()).To(BeEquivalentTo(1))
+		})
+
 		It("is not what a restart changes", func() {
 			w.setSpec(bound + "releaseCommand: broken, restartedAt: '2030-03-01T12:00:00Z'")
 			fail()
