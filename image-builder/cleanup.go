@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -23,7 +22,10 @@ import (
 func installationID(ctx context.Context, api client.Reader) (v1alpha1.InstallationID, error) {
 	var published corev1.ConfigMap
 	key := client.ObjectKey{Namespace: v1alpha1.InstallationNamespace, Name: v1alpha1.InstallationName}
-	if err := api.Get(ctx, key, &published); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+	switch err := api.Get(ctx, key, &published); {
+	case apierrors.IsNotFound(err), apierrors.IsForbidden(err):
+		ctrl.LoggerFrom(ctx).Info("Tags get no installation ID until a restart, so no clean-up will delete them", "reason", err.Error())
+	case err != nil:
 		return "", fmt.Errorf("reading the ConfigMap %s: %w", key, err)
 	}
 	return v1alpha1.InstallationIDOf(published.UID), nil
@@ -51,8 +53,7 @@ func setupCleanup(mgr ctrl.Manager, o Options, settings buildpod.Settings) (*cle
 		Writer:    mgr.GetClient(),
 		Gate:      cleanup.NewGate(settings),
 		Login: func(ctx context.Context, namespace string) (*registry.Client, error) {
-			// A Build that names no Secret has the namespace's login alone.
-			return logins.RegistryClient(ctx, &v1alpha1.Build{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}})
+			return logins.NamespaceClient(ctx, namespace)
 		},
 	}
 	return sweeper.Gate, errors.Join(cleanup.RegisterMetrics(), mgr.Add(sweeper))

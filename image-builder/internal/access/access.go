@@ -37,10 +37,15 @@ func (r *Reader) RegistryClient(ctx context.Context, build *v1alpha1.Build) (*re
 	if err := r.Cleanup.Enter(ctx, build); err != nil {
 		return nil, err
 	}
-	c := &registry.Client{Settings: r.Registry, Transport: r.Transport, Namespace: build.Namespace}
-	for _, secretName := range r.RegistrySecrets(build) {
+	return r.NamespaceClient(ctx, build.Namespace, build.Spec.ImagePullSecrets...)
+}
+
+// NamespaceClient returns a client with a namespace's own login, and then those of some pull Secrets.
+func (r *Reader) NamespaceClient(ctx context.Context, namespace string, pullSecrets ...corev1.LocalObjectReference) (*registry.Client, error) {
+	c := &registry.Client{Settings: r.Registry, Transport: r.Transport, Namespace: namespace}
+	for _, secretName := range r.RegistrySecrets(pullSecrets) {
 		var secret corev1.Secret
-		switch err := r.Read(ctx, build, "Secret", secretName, &secret); {
+		switch err := r.Read(ctx, namespace, "Secret", secretName, &secret); {
 		case fault.Reason(err) == v1alpha1.ReasonMissingConfig:
 			c.Missing = append(c.Missing, secretName)
 		case err != nil:
@@ -81,18 +86,18 @@ func (r *Reader) GitSecret(ctx context.Context, build *v1alpha1.Build) (map[stri
 		return nil, nil
 	}
 	var secret corev1.Secret
-	err := r.Read(ctx, build, "Secret", secretName, &secret)
+	err := r.Read(ctx, build.Namespace, "Secret", secretName, &secret)
 	return secret.Data, err
 }
 
-// Read gets a Secret or a ConfigMap of a Build's namespace from the API server.
-func (r *Reader) Read(ctx context.Context, build *v1alpha1.Build, kind, objectName string, into client.Object) error {
+// Read gets a Secret or a ConfigMap from the API server.
+func (r *Reader) Read(ctx context.Context, namespace, kind, objectName string, into client.Object) error {
 	if len(validation.IsDNS1123Subdomain(objectName)) > 0 {
 		return fault.New(v1alpha1.ReasonInvalidSpec, "%q is not the name of a %s", objectName, kind)
 	}
-	switch err := r.API.Get(ctx, client.ObjectKey{Namespace: build.Namespace, Name: objectName}, into); {
+	switch err := r.API.Get(ctx, client.ObjectKey{Namespace: namespace, Name: objectName}, into); {
 	case apierrors.IsNotFound(err):
-		return fault.New(v1alpha1.ReasonMissingConfig, "%s %s does not exist in namespace %s", kind, objectName, build.Namespace)
+		return fault.New(v1alpha1.ReasonMissingConfig, "%s %s does not exist in namespace %s", kind, objectName, namespace)
 	case err != nil:
 		return fmt.Errorf("reading %s %s: %w", kind, objectName, err)
 	default:

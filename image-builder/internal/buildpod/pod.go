@@ -70,10 +70,10 @@ func (s Settings) Destination(build *v1alpha1.Build) string {
 	return s.Registry.Layout.AppRepository(s.Registry.Repository, build.Namespace, App(build))
 }
 
-// RegistrySecrets names the Secrets with a Build's registry logins, in order of precedence.
-func (s Settings) RegistrySecrets(build *v1alpha1.Build) []string {
+// RegistrySecrets names the namespace's own registry Secret and then some pull Secrets, which is their order of precedence.
+func (s Settings) RegistrySecrets(pullSecrets []corev1.LocalObjectReference) []string {
 	var names []string
-	for _, reference := range append([]corev1.LocalObjectReference{{Name: s.RegistrySecret}}, build.Spec.ImagePullSecrets...) {
+	for _, reference := range append([]corev1.LocalObjectReference{{Name: s.RegistrySecret}}, pullSecrets...) {
 		if reference.Name != "" && !slices.Contains(names, reference.Name) {
 			names = append(names, reference.Name)
 		}
@@ -208,7 +208,7 @@ func (s Settings) plan(request Request) step.Plan {
 		Namespace:       build.Namespace,
 		Method:          build.Spec.Method(),
 		Registry:        s.Registry,
-		RegistrySecrets: s.RegistrySecrets(build),
+		RegistrySecrets: s.RegistrySecrets(build.Spec.ImagePullSecrets),
 		Source:          v1alpha1.Source{Archive: inputs.Archive, Image: build.Spec.Source.Image},
 		Limits:          s.Limits,
 		Date:            source.Date(build),

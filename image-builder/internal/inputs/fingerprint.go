@@ -60,7 +60,7 @@ func (r *resolver) environment(ctx context.Context) error {
 	}
 	for _, binding := range options.Bindings {
 		var secret corev1.Secret
-		if err := r.Read(ctx, r.build, "Secret", binding.SecretName, &secret); err != nil {
+		if err := r.Read(ctx, r.build.Namespace, "Secret", binding.SecretName, &secret); err != nil {
 			return fmt.Errorf("build.bindings %q: %w", binding.Name, err)
 		}
 		r.print.add("binding", binding.Name, string(secret.UID))
@@ -88,14 +88,14 @@ func (r *resolver) value(ctx context.Context, variable corev1.EnvVar) (string, e
 	case from.SecretKeyRef != nil:
 		var secret corev1.Secret
 		key := from.SecretKeyRef
-		err = r.Read(ctx, r.build, "Secret", key.Name, &secret)
+		err = r.Read(ctx, r.build.Namespace, "Secret", key.Name, &secret)
 		_, found = secret.Data[key.Key]
 		value, optional = string(secret.UID)+"="+string(secret.Data[key.Key]), key.Optional != nil && *key.Optional
 		missing = fmt.Sprintf("Secret %s has no key %q", key.Name, key.Key)
 	case from.ConfigMapKeyRef != nil:
 		var configMap corev1.ConfigMap
 		key := from.ConfigMapKeyRef
-		err = r.Read(ctx, r.build, "ConfigMap", key.Name, &configMap)
+		err = r.Read(ctx, r.build.Namespace, "ConfigMap", key.Name, &configMap)
 		_, found = configMap.Data[key.Key]
 		value, optional = "="+configMap.Data[key.Key], key.Optional != nil && *key.Optional
 		missing = fmt.Sprintf("ConfigMap %s has no key %q", key.Name, key.Key)
