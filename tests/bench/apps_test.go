@@ -41,7 +41,7 @@ var _ = Describe("Prebuilt Apps", Ordered, func() {
 		awaitApps(ctx, load)
 		note("API writes for each App, until it is Ready", fmt.Sprintf("%.1f", writes(ctx)/float64(len(load))))
 
-		withHistories(ctx, load, func(routes routing) { installRouted(ctx, routes) })
+		withHistories(ctx, load, func(routes routing) { install(ctx, routes, "") })
 		running := measure(ctx, withHistory())
 		splitMemory = running.total().anonymous
 		judge("Anonymous memory of the four, with "+withHistory(), splitMemory.String(), "100 MiB", splitMemory <= 100*mebibyte)

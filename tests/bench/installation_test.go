@@ -18,6 +18,7 @@ import (
 
 	"quartet.dev/tests/internal/cluster"
 	"quartet.dev/tests/internal/helm"
+	"quartet.dev/tests/internal/installation"
 	"quartet.dev/tests/internal/project"
 )
 
@@ -64,12 +65,13 @@ type routing struct {
 // installSplit installs the chart without a Gateway, and without some of its limits.
 func installSplit(ctx context.Context, lifted ...corev1.ResourceName) {
 	GinkgoHelper()
-	installRouted(ctx, routing{}, lifted...)
+	install(ctx, routing{}, "", lifted...)
 }
 
-func installRouted(ctx context.Context, routes routing, lifted ...corev1.ResourceName) {
+// install takes further values as Helm's --set does.
+func install(ctx context.Context, routes routing, values string, lifted ...corev1.ResourceName) {
 	GinkgoHelper()
-	flags := []string{"--set", fmt.Sprintf("gateway.name=%s,gateway.namespace=%s,domain=%s", routes.gateway.Name, routes.gateway.Namespace, routes.domain)}
+	flags := []string{"--set", fmt.Sprintf("gateway.name=%s,gateway.namespace=%s,domain=%s,%s", routes.gateway.Name, routes.gateway.Namespace, routes.domain, values)}
 	for _, section := range sections {
 		for _, resource := range lifted {
 			flags = append(flags, "--set", fmt.Sprintf("%s.resources.limits.%s=null", section, resource))
@@ -111,7 +113,7 @@ func restart(ctx context.Context) {
 }
 
 func controllerPods(ctx context.Context) ([]corev1.Pod, error) {
-	return k8s.Pods(ctx, helm.Namespace, map[string]string{"app.kubernetes.io/part-of": "quartet"})
+	return installation.Pods(ctx, k8s)
 }
 
 // awaitLeaders waits until ready pods hold all four leases, and checks that the pods lack the lifted limits.

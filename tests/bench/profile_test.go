@@ -19,6 +19,7 @@ var programs = map[string]string{
 	"controllers": theFour, "image-builder": theFour, "job-task-runner": theFour, "statefulset-run": theFour,
 	"kube-apiserver": "kube-apiserver", "etcd": "etcd", "kube-controller": "kube-controller-manager", "kube-scheduler": "kube-scheduler",
 	"kube-proxy": "kube-proxy", "kubelet": "kubelet", "coredns": "CoreDNS", "traefik": "Traefik", "kwok": "KWOK", "bench.test": "The writers",
+	"docker-registry": "The registry", "socat": "The host's port to the registry and the API server",
 }
 
 const theFour = "The four"
@@ -54,4 +55,13 @@ func usedSoFar() profile {
 // busiest returns the programs, the one that used most first.
 func (p profile) busiest() []string {
 	return slices.SortedFunc(maps.Keys(p), func(a, b string) int { return cmp.Compare(p[b], p[a]) })
+}
+
+// record adds the programs that used a second or more to the table.
+func (p profile) record(load string) {
+	for _, program := range p.busiest() {
+		if p[program] >= time.Second {
+			profiles.add(load, program, seconds(p[program]))
+		}
+	}
 }

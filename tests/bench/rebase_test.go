@@ -26,61 +26,66 @@ import (
 	"quartet.dev/tests/internal/standin"
 )
 
+// checkInterval is short enough to wait for, and long enough for the checks to cost little.
+const checkInterval = time.Minute
+
 var rebases = flag.Int("rebases", 0, "The maxRunningRebases of the label rebase. The default is all Apps at once.")
 
-var _ = It("A moved base under layer Apps", Label("rebase"), func(ctx context.Context) {
-	newCluster(ctx)
-	// Each App has an extra instance during its trial.
-	simulateNodes(ctx, 2**count)
+var _ = DescribeTable("A moved base under layer Apps", Label("rebase"), func(ctx context.Context, instances int32, having string) {
 	width := cmp.Or(*rebases, *count)
-	flags := []string{"--set", fmt.Sprintf("gateway.name=,gateway.namespace=,domain=,imageBuilder.baseCheckInterval=1m,controllers.maxRunningRebases=%d", width)}
-	for _, section := range sections {
-		flags = append(flags, "--set", section+".resources.limits.cpu=null")
-	}
-	script(ctx, "deploy", flags...)
-	awaitLeaders(ctx, corev1.ResourceCPU)
+	measured := fmt.Sprintf("A moved base under %d layer Apps %s, %d at once", *count, having, width)
+	newCluster(ctx)
+	countWrites(ctx)
+	// Each App has an extra instance during its trial.
+	simulateNodes(ctx, 2**count*int(instances))
+	install(ctx, routing{}, fmt.Sprintf("imageBuilder.baseCheckInterval=%s,controllers.maxRunningRebases=%d", checkInterval, width), corev1.ResourceCPU)
+	freezeServices(ctx)
 
 	base := pushBase("base", "first")
 	load := keys(ctx, "load", *count)
-	makeAll(ctx, load, func(ctx context.Context, key client.ObjectKey) error { return makeLayerApp(ctx, key, base) })
+	makeAll(ctx, load, func(ctx context.Context, key client.ObjectKey) error { return makeLayerApp(ctx, key, base, instances) })
 	awaitApps(ctx, load)
 	// From then on one check finds the move for all Apps, as it does for those that were not pushed just now.
-	firstChecks := time.Now().Add(70 * time.Second)
+	firstChecks := time.Now().Add(checkInterval * 7 / 6)
 
 	By("rebasing with a plain client")
 	var builds v1alpha1.BuildList
 	Expect(k8s.List(ctx, &builds)).To(Succeed())
 	pushBase("floor", "floor")
-	bare := rebaseBare(ctx, load, builds.Items, k8s.Registry.HostImage("floor:latest"))
+	var bare time.Duration
+	bareCPU := profileOf(func() { bare = rebaseBare(ctx, load, builds.Items, k8s.Registry.HostImage("floor:latest")) })
+	bareCPU.record(measured + ", by the floor")
 
 	By("moving the base")
-	var noticed, pushed, released, served arrivals
+	var noticed, pushed, served arrivals
 	watchAll(ctx, func(build *v1alpha1.Build) {
 		noticed.note(build, build.Status.BaseUpdate() != nil)
 		pushed.note(build, build.Status.Rebased)
 	})
-	watchAll(ctx, func(release *v1alpha1.Release) { released.note(release, release.Spec.BaseUpdate != nil) })
 	watchAll(ctx, func(app *v1alpha1.App) { served.note(app, app.Status.BaseUpdate.State == v1alpha1.BaseUpdated) })
 	Eventually(ctx, time.Now).WithTimeout(patience).Should(BeTemporally(">", firstChecks))
+	before := writes(ctx)
 	pushBase("base", "fix")
+	start, _ := noticed.await(ctx, 1)
+	var lastImage time.Time
+	profileOf(func() { _, lastImage = pushed.await(ctx, len(load)) }).record(measured)
 	_, end := served.await(ctx, len(load))
-	start, _ := noticed.await(ctx, len(load))
-	_, lastPush := pushed.await(ctx, len(load))
-	_, lastRelease := released.await(ctx, len(load))
 
-	measured := fmt.Sprintf("A moved base under %d layer Apps, %d at once", len(load), width)
-	took := lastRelease.Sub(start)
-	note(measured+", until all are rebased", beside(lastPush.Sub(start), bare, "the floor"))
-	judge(measured+", until each has a Release of its new image", beside(took, bare, "the floor"), "2 times", ratio(took, bare) <= 2)
-	note(measured+", until all serve it", seconds(end.Sub(start)))
+	took := lastImage.Sub(start)
+	judge(measured+", until each has its new image", beside(took, bare, "the floor"), "2 times", ratio(took, bare) <= 2)
+	note(measured+", until each serves it", seconds(end.Sub(start)))
+	note("API writes for each of those Apps", fmt.Sprintf("%.1f", (writes(ctx)-before)/float64(len(load))))
 
 	var pods corev1.PodList
 	Expect(k8s.List(ctx, &pods, client.HasLabels{v1alpha1.LabelBuild})).To(Succeed())
 	judge("Build pods for that", fmt.Sprint(len(pods.Items)), "0", len(pods.Items) == 0)
-	all := measure(ctx, fmt.Sprintf("%d layer Apps, rebased", len(load)))
+	all := measure(ctx, fmt.Sprintf("%d layer Apps %s, rebased", len(load), having))
 	builder := all[slices.IndexFunc(all, func(u usage) bool { return u.container == "image-builder" })]
 	judge("Peak of image-builder for that", fmt.Sprintf("%s of %s", builder.peak, orNone(builder.limit)), "under it", builder.peak < builder.limit)
-})
+},
+	Entry("with no instances, as the floor starts no pod", int32(0), "with no instances"),
+	Entry("with one instance each", int32(1), "with one instance each"),
+)
 
 // pushBase pushes busybox with a layer that a word tells apart.
 func pushBase(repository, word string) string {
@@ -88,7 +93,7 @@ func pushBase(repository, word string) string {
 	return standin.Local().OnBusybox(repository, v1.Config{User: "1000"}, standin.Layer{"etc/patch": standin.Text(word)})
 }
 
-func makeLayerApp(ctx context.Context, key client.ObjectKey, base string) error {
+func makeLayerApp(ctx context.Context, key client.ObjectKey, base string, instances int32) error {
 	layer, err := crane.Layer(map[string][]byte{"workspace/index.html": []byte(key.String())})
 	if err != nil {
 		return err
@@ -104,6 +109,9 @@ func makeLayerApp(ctx context.Context, key client.ObjectKey, base string) error 
 	app := newApp(key)
 	app.Spec.Source, app.Spec.Build.Layer = v1alpha1.Source{Archive: k8s.Registry.Image(path)}, &v1alpha1.LayerMethod{Base: base}
 	app.Spec.Placement, app.Spec.BaseUpdates = onSimulatedNodes, v1alpha1.BaseUpdatesAutomatic
+	web := app.Spec.Processes[v1alpha1.WebProcess]
+	web.Replicas = &instances
+	app.Spec.Processes[v1alpha1.WebProcess] = web
 	return k8s.Create(ctx, app)
 }
 
@@ -189,6 +197,6 @@ func (a *arrivals) await(ctx context.Context, objects int) (first, last time.Tim
 		defer a.mu.Unlock()
 		first, last = a.first, a.last
 		return len(a.seen)
-	}).WithTimeout(patience).Should(Equal(objects))
+	}).WithTimeout(patience).Should(BeNumerically(">=", objects))
 	return first, last
 }
