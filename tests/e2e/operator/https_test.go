@@ -16,6 +16,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"quartet.dev/model/v1alpha1"
+	"quartet.dev/tests/internal/docs"
 	"quartet.dev/tests/internal/installation"
 	"quartet.dev/tests/internal/match"
 	"quartet.dev/tests/internal/project"
@@ -24,13 +25,7 @@ import (
 // followRoutesManual runs the commands under a heading of docs/routes.md.
 func followRoutesManual(heading string, variables ...string) {
 	GinkgoHelper()
-	manual, err := os.ReadFile(project.Path("docs", "routes.md"))
-	Expect(err).NotTo(HaveOccurred())
-	_, section, _ := strings.Cut(string(manual), "# "+heading+"\n")
-	_, commands, _ := strings.Cut(section, "```sh\n")
-	commands, _, _ = strings.Cut(commands, "```")
-	Expect(commands).NotTo(BeEmpty(), "docs/routes.md has no commands under %s", heading)
-	shell := exec.Command("sh", "-euc", commands)
+	shell := exec.Command("sh", "-euc", docs.Commands("routes.md", heading))
 	shell.Env = append(append(os.Environ(), "ISSUER="+privateCA), variables...)
 	project.MustRun(shell)
 }

@@ -13,20 +13,18 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 	appsv1 "k8s.io/api/apps/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/project"
+	"quartet.dev/tests/internal/serviceaccount"
 )
 
 // The specs play the kubelet: they run the programs of the chart's pods, with their arguments and accounts.
@@ -39,7 +37,8 @@ var _ = Describe("The program of helm test", Ordered, func() {
 	runPod := func(ctx context.Context, program string, pod corev1.PodSpec, more ...string) *gexec.Session {
 		GinkgoHelper()
 		command := exec.Command(filepath.Join(bin, program), append(pod.Containers[0].Args, more...)...)
-		command.Env = []string{"HOME=/", "KUBECONFIG=" + kubeconfigOf(ctx, system, pod.ServiceAccountName)}
+		login := serviceaccount.LoginAs(ctx, cluster, cluster.Env.Config, client.ObjectKey{Namespace: system, Name: pod.ServiceAccountName})
+		command.Env = []string{"HOME=/", "KUBECONFIG=" + cluster.Kubeconfig(serviceaccount.Kubeconfig(login))}
 		session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(func() { session.Kill().Wait() })
@@ -125,17 +124,3 @@ var _ = Describe("The program of helm test", Ordered, func() {
 			Should(And(gexec.Exit(1), gbytes.Say("FAIL CRDs: the API server does not serve Release")))
 	})
 })
-
-// kubeconfigOf writes a kubeconfig with a ServiceAccount's token, and returns its path.
-func kubeconfigOf(ctx context.Context, namespace, name string) string {
-	GinkgoHelper()
-	token := &authenticationv1.TokenRequest{}
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
-	Expect(cluster.SubResource("token").Create(ctx, account, token)).To(Succeed())
-	config, err := clientcmd.Load(cluster.Env.KubeConfig)
-	Expect(err).NotTo(HaveOccurred())
-	config.AuthInfos[config.Contexts[config.CurrentContext].AuthInfo] = &clientcmdapi.AuthInfo{Token: token.Status.Token}
-	contents, err := clientcmd.Write(*config)
-	Expect(err).NotTo(HaveOccurred())
-	return cluster.Kubeconfig(contents)
-}

@@ -21,7 +21,13 @@ import (
 // Login returns the server's address with a real token of the named controller's ServiceAccount.
 func Login(ctx context.Context, admin client.Client, server *rest.Config, controller string) *rest.Config {
 	GinkgoHelper()
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: helm.Namespace, Name: "quartet-" + controller}}
+	return LoginAs(ctx, admin, server, client.ObjectKey{Namespace: helm.Namespace, Name: "quartet-" + controller})
+}
+
+// LoginAs is Login for any ServiceAccount.
+func LoginAs(ctx context.Context, admin client.Client, server *rest.Config, key client.ObjectKey) *rest.Config {
+	GinkgoHelper()
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	token := &authenticationv1.TokenRequest{}
 	Expect(admin.SubResource("token").Create(ctx, account, token)).To(Succeed())
 	login := rest.AnonymousClientConfig(server)
