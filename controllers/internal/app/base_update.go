@@ -132,15 +132,6 @@ func wantedUpdate(seen *observed, checked *v1alpha1.Build) *v1alpha1.BaseUpdate 
 	}
 	// The next update starts from the image that serves, and not from one that may be broken.
 	wanted := checked.Spec.BaseUpdate.DeepCopy()
-	if behind, _ := buildBehind(seen, checked); behind.Status.Image != wanted.Image {
-		// An earlier update has been pinned, and has served after all.
-		wanted.Image = behind.Status.Image
-		for i, change := range wanted.Bases {
-			if at := slices.IndexFunc(behind.Status.Bases, func(b v1alpha1.Base) bool { return b.Name == change.Name }); at >= 0 {
-				wanted.Bases[i].From = behind.Status.Bases[at].Digest
-			}
-		}
-	}
 	for i := range wanted.Bases {
 		for _, base := range checked.Status.Bases {
 			if change := &wanted.Bases[i]; base.Name == change.Name && base.Digest == change.To && base.Unusable == nil {
@@ -183,17 +174,21 @@ func (o *observed) ownRelease() *v1alpha1.Release {
 	return nil
 }
 
-// isTentativeBuild reports whether one of the newest Builds is a base update whose image has not become the App's own.
+// isTentativeBuild reports whether a Build is a base update of the image that the App still has.
 func (o *observed) isTentativeBuild(build *v1alpha1.Build) bool {
 	update := build.Spec.BaseUpdate
 	if update == nil || build.Status.Image == update.Image {
 		return false
 	}
 	own := o.ownRelease()
-	return own != nil && own.Spec.Build != build.Name && own.Spec.Image.Image != build.Status.Image
+	if own == nil || own.Spec.Build == build.Name || own.Spec.Image.Image == build.Status.Image {
+		return false
+	}
+	// An earlier update of that image may have been pinned, and have served after all.
+	return own.Spec.Image.Image == update.Image || own.Spec.BaseUpdate != nil
 }
 
-// buildBehind returns the Build of the image that a tentative one would replace. If that is gone, it returns one that is not
+// buildBehind returns the Build whose image a tentative one updates. If that is gone, it returns one that is not
 // stored, with the image as the App's release has it.
 func buildBehind(seen *observed, tentative *v1alpha1.Build) (behind *v1alpha1.Build, stored bool) {
 	builds, own := newestBuilds(seen), seen.ownRelease().Spec

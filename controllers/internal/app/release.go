@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -103,7 +102,7 @@ func decideRelease(seen *observed, build buildStep, claims claimStep, update bas
 func (s *releaseStep) restartHasBegun(seen *observed) bool {
 	token := release.Drift(s.current.Spec, seen.releaseConfig[s.number].Digests, seen.app.Spec.RestartedAt)
 	return token != s.restartToken && slices.ContainsFunc(seen.workloads, func(w v1alpha1.AppWorkload) bool {
-		return w.Spec.Release == s.number && slices.Contains(w.Spec.Env, corev1.EnvVar{Name: v1alpha1.EnvRestart, Value: token})
+		return w.Spec.Release == s.number && restartTokenOf(&w) == token
 	})
 }
 

@@ -75,12 +75,14 @@ var _ = Describe("A Secret, after a failed release command,", func() {
 		})
 
 		It("restarts them once, if the App changes before its status tells of that", func() {
-			stored := set("second").reconcile().app.Status
-			fail()
-			Expect(restarts()).To(BeEquivalentTo(1))
-			w.app.Status = stored
-			w.change(bound + "releaseCommand: mended")
-			Expect(restarts()).To(BeEquivalentTo(1))
+			for i, digest := range []string{"second", "first"} {
+				stored := set(digest).reconcile().app.Status
+				fail()
+				Expect(restarts()).To(BeEquivalentTo(i + 1))
+				w.app.Status = stored
+				Expect(w.change(bound + "releaseCommand: " + digest).writes).NotTo(ContainElement("update AppWorkload shop-web"))
+				fail()
+			}
 		})
 
 		It("is not what a restart changes", func() {

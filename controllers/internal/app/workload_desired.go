@@ -131,3 +131,13 @@ func workloadSpec(app *v1alpha1.App, of v1alpha1.ReleaseSpec, process, restartTo
 	}
 	return spec
 }
+
+// restartTokenOf returns the token that workloadSpec gave a workload, or "".
+func restartTokenOf(workload *v1alpha1.AppWorkload) string {
+	for _, variable := range workload.Spec.Env {
+		if variable.Name == v1alpha1.EnvRestart {
+			return variable.Value
+		}
+	}
+	return ""
+}
