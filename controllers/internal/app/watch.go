@@ -58,8 +58,7 @@ func (r *Reconciler) Register(ctx context.Context, mgr ctrl.Manager) error {
 		For(&v1alpha1.App{}, ctrlbuilder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1alpha1.App{}, r.Waves.Observing(lowPriority(client.Object.GetName))).
 		WatchesRawSource(source.Func(r.Waves.Start)).
-		// A Build's result is the one thing that a new release waits for.
-		Owns(&v1alpha1.Build{}, ctrlbuilder.WithPredicates(predicate.NewPredicateFuncs(hasEnded))).
+		Owns(&v1alpha1.Build{}, ctrlbuilder.WithPredicates(awaitedNews)).
 		Watches(&v1alpha1.Task{}, handler.EnqueueRequestsFromMapFunc(appOfTask)).
 		Watches(&corev1.PersistentVolumeClaim{}, lowPriority(func(claim client.Object) string { return claim.GetLabels()[v1alpha1.LabelApp] })).
 		Watches(&autoscalingv2.HorizontalPodAutoscaler{}, lowPriority(func(autoscaler client.Object) string {
@@ -75,8 +74,6 @@ func (r *Reconciler) Register(ctx context.Context, mgr ctrl.Manager) error {
 	}
 	return errors.Join(err, builder.Complete(r))
 }
-
-func hasEnded(build client.Object) bool { return build.(*v1alpha1.Build).Status.Phase.Finished() }
 
 // owningApp returns the name of the App that controls an object, or "".
 func owningApp(object client.Object) string {

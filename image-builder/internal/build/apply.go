@@ -94,8 +94,8 @@ func (r *reconciler) report(ctx context.Context, was, is *v1alpha1.Build) error 
 	if is.Status.Phase == v1alpha1.PhaseFailed {
 		kind = corev1.EventTypeWarning
 	}
-	// An App has an event of its own for an image that was only looked up. An event's note holds 1 KiB.
-	if kind == corev1.EventTypeWarning || is.Spec.Method() != v1alpha1.MethodPrebuilt {
+	// An App has an event of its own for an image that was only looked up or rebased. An event's note holds 1 KiB.
+	if kind == corev1.EventTypeWarning || is.Spec.Method() != v1alpha1.MethodPrebuilt && !rebases(is) {
 		r.events.Eventf(is, nil, kind, string(cause.Reason), "Build", "%.250s", cause.Message)
 	}
 	return nil

@@ -60,8 +60,12 @@ func watchesBases(seen *observed) bool {
 		build.Annotations[v1alpha1.AnnotationIgnoreBases] != "true" && bases.Any(build)
 }
 
+// firstCheck spreads tags and not Builds, since a wave can only choose its first Apps among those that have heard.
 func firstCheck(build *v1alpha1.Build, settings Settings) time.Time {
-	share := float64(crc32.ChecksumIEEE([]byte(build.UID))) / math.MaxUint32
+	var share float64
+	if listed := build.Status.Bases; len(listed) > 0 {
+		share = float64(crc32.ChecksumIEEE([]byte(listed[0].Name))) / math.MaxUint32
+	}
 	afterStart := settings.started.Add(time.Duration(share * float64(min(settings.BaseCheckInterval/10, maxStartDelay))))
 	return latest(afterStart, &metav1.Time{Time: bases.FirstCheck(build, settings.BaseCheckInterval)})
 }

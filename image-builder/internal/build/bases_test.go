@@ -45,6 +45,23 @@ var _ = Describe("A Build that succeeded on a base", func() {
 		Expect(w.wait(time.Minute).jobKinds()).To(HaveExactElements(checkBases))
 	})
 
+	It("is checked at the same time as the others on that base, and not as those on another", func() {
+		w.settings.started = noon.Add(100 * time.Hour)
+		other := w.build.DeepCopy()
+		other.UID = "other"
+		Expect(firstCheck(other, w.settings)).To(Equal(firstCheck(w.build, w.settings)))
+		other.Status.Bases[0].Name = "r.example/other:1"
+		Expect(firstCheck(other, w.settings)).NotTo(Equal(firstCheck(w.build, w.settings)))
+	})
+
+	It("comes behind developers' Builds in the work queue, as its update does, unless a restart waits for it", func() {
+		developers := priorityOf(numbered(6))
+		Expect(priorityOf(w.build)).To(BeNumerically("<", developers))
+		Expect(priorityOf(baseUpdate(6))).To(BeNumerically("<", developers))
+		w.build.Annotations = map[string]string{v1alpha1.AnnotationCheckImage: "now"}
+		Expect(priorityOf(w.build)).To(Equal(developers))
+	})
+
 	It("goes on polling git while a base update is under way", func() {
 		w.others = []v1alpha1.Build{*baseUpdate(6)}
 		Expect(w.wait(1000 * time.Hour).jobKinds()).To(ContainElement(pollGit))

@@ -90,15 +90,19 @@ func decidePoll(seen *observed, now time.Time) (step, *lookup) {
 
 // decideCheck looks for the image once for each value of AnnotationCheckImage. It returns a result that is not yet stored, or nil.
 func decideCheck(seen *observed) (step, *lookup) {
-	status, check := &seen.build.Status, checkJob(seen.build)
-	switch {
-	case status.Phase != v1alpha1.PhaseSucceeded, check.subject == "", check.subject == status.ImageCheck:
+	switch check := checkJob(seen.build); {
+	case !awaitsImageCheck(seen.build):
 		return step{}, nil
 	case seen.jobs.check.Done:
 		return step{jobs: []job{check}}, &seen.jobs.check.Value
 	default:
 		return step{jobs: []job{check}}, nil
 	}
+}
+
+func awaitsImageCheck(build *v1alpha1.Build) bool {
+	asked := build.Annotations[v1alpha1.AnnotationCheckImage]
+	return build.Status.Phase == v1alpha1.PhaseSucceeded && asked != "" && asked != build.Status.ImageCheck
 }
 
 // imagePresent is False only on the registry's own word. An outage or a refused login proves nothing.

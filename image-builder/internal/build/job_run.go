@@ -82,7 +82,7 @@ func (r *reconciler) makeImage(ctx context.Context, build *v1alpha1.Build) (made
 // jobOwner puts a Build's jobs in a lane with those of its namespace that talk to the same servers. Work on bases has
 // lanes of its own, so no developer's job waits for it. All namespaces share those, which bounds the memory of a wave.
 func (r *reconciler) jobOwner(build *v1alpha1.Build) jobs.Owner {
-	owner := jobs.Owner{NamespacedName: client.ObjectKeyFromObject(build), UID: build.UID, Lane: build.Namespace}
+	owner := jobs.Owner{NamespacedName: client.ObjectKeyFromObject(build), UID: build.UID, Lane: build.Namespace, Priority: priorityOf(build)}
 	if build.Spec.BaseUpdate != nil && !build.Status.Phase.Finished() {
 		owner.Lane = "base updates"
 	}

@@ -72,15 +72,18 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		r.jobs.Forget(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	// Otherwise each later look would keep the priority of this one.
+	result := ctrl.Result{Priority: new(priorityOf(build))}
 	switch requeueAt, err := r.reconcile(ctx, build, r.Clock.Now()); {
 	case errors.Is(err, errStale):
 		// The event that brings the cache up to date usually comes first.
-		return ctrl.Result{RequeueAfter: time.Second}, nil
-	case err != nil || requeueAt.IsZero():
-		return ctrl.Result{}, err
-	default:
-		return ctrl.Result{RequeueAfter: max(requeueAt.Sub(r.Clock.Now()), time.Millisecond)}, nil
+		result.RequeueAfter = time.Second
+	case err != nil:
+		return result, err
+	case !requeueAt.IsZero():
+		result.RequeueAfter = max(requeueAt.Sub(r.Clock.Now()), time.Millisecond)
 	}
+	return result, nil
 }
 
 // reconcile never assumes that a write will succeed. After a plan's writes the Build is decided again, on their results,

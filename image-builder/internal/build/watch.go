@@ -13,7 +13,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -62,12 +61,14 @@ func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 	// Sources start before the first reconcile, and only in the leader.
 	ownWakeUps := source.Func(func(_ context.Context, queue requests) error {
 		r.started = r.Clock.Now()
-		r.jobs = jobs.NewRunner(ctx, r.Clock, func(build types.NamespacedName) { queue.Add(ctrl.Request{NamespacedName: build}) })
-		r.wakeFirst = func(build client.ObjectKey) {
-			queue.(priorityqueue.PriorityQueue[ctrl.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, ctrl.Request{NamespacedName: build})
-		}
+		r.jobs = jobs.NewRunner(ctx, r.Clock, func(owner jobs.Owner) { enqueue(queue, owner.NamespacedName, owner.Priority) })
+		r.wakeFirst = func(build client.ObjectKey) { enqueue(queue, build, highPriority) }
 		return nil
 	})
+	isNews := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return !refusedAgain(e.ObjectOld.(*v1alpha1.Build), e.ObjectNew.(*v1alpha1.Build))
+	}}
+	isAwaited := predicate.NewPredicateFuncs(awaited)
 	return errors.Join(
 		index(ctx, mgr, &v1alpha1.Build{}, byApp, func(b *v1alpha1.Build) []string { return ifOurs(b, b.Labels[v1alpha1.LabelApp]) }),
 		index(ctx, mgr, &v1alpha1.Build{}, byFingerprint, func(b *v1alpha1.Build) []string { return ifOurs(b, fingerprintOf(b)) }),
@@ -89,9 +90,8 @@ func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 		ctrl.NewControllerManagedBy(mgr).
 			Named("image-builder-build").
 			WithOptions(workers.Options()).
-			For(&v1alpha1.Build{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-				return !refusedAgain(e.ObjectOld.(*v1alpha1.Build), e.ObjectNew.(*v1alpha1.Build))
-			}})).
+			For(&v1alpha1.Build{}, builder.WithPredicates(isNews, isAwaited)).
+			Watches(&v1alpha1.Build{}, lowPriority, builder.WithPredicates(isNews, predicate.Not(isAwaited))).
 			Owns(&corev1.Pod{}).
 			Watches(&v1alpha1.Build{}, r.onBuild()).
 			Watches(&corev1.Pod{}, r.onPod()).

@@ -30,6 +30,8 @@ type Owner struct {
 	UID types.UID
 	// Lane names the servers that the jobs talk to. Only jobs of one lane ever wait for each other.
 	Lane string
+	// Priority is the one to wake the Build with.
+	Priority int
 }
 
 // Result is how far a job has come. Before it is done, Err is what made the last attempt fail.
@@ -45,7 +47,7 @@ type Result[T any] struct {
 type Runner struct {
 	ctx   context.Context
 	clock clock.PassiveClock
-	wake  func(types.NamespacedName)
+	wake  func(Owner)
 
 	mu     sync.Mutex
 	owners map[types.NamespacedName]map[string]*job
@@ -65,7 +67,7 @@ type lane struct {
 }
 
 // NewRunner returns a runner whose jobs end with ctx. It calls wake whenever a result changes.
-func NewRunner(ctx context.Context, clock clock.PassiveClock, wake func(types.NamespacedName)) *Runner {
+func NewRunner(ctx context.Context, clock clock.PassiveClock, wake func(Owner)) *Runner {
 	return &Runner{ctx: ctx, clock: clock, wake: wake, owners: map[types.NamespacedName]map[string]*job{}, lanes: map[string]*lane{}}
 }
 
@@ -108,7 +110,7 @@ func Start[T any](r *Runner, owner Owner, name string, work func(context.Context
 			r.mu.Lock()
 			j.result = result
 			r.mu.Unlock()
-			r.wake(owner.NamespacedName)
+			r.wake(owner)
 			if result.Done {
 				return
 			}
