@@ -22,6 +22,9 @@ type baseUpdate struct {
 	checked *v1alpha1.Build
 	// wanted puts the App's image on those tags. It is nil if none has moved.
 	wanted *v1alpha1.BaseUpdate
+	// origin is the image that the newest Build updates, while that is tentative. It has the same code as the App's own,
+	// which is another image if an earlier update was pinned and has served after all.
+	origin string
 	// build and release carry that out. Each is nil until it is made.
 	build   *v1alpha1.Build
 	release *v1alpha1.Release
@@ -46,6 +49,7 @@ func baseUpdateOf(seen *observed) baseUpdate {
 	}
 
 	if newest != nil && seen.isTentativeBuild(newest) && !unvouched(seen, newest) {
+		u.origin = newest.Spec.BaseUpdate.Image
 		// What has begun is seen through, although the tag may have moved on.
 		begun := stored.State == v1alpha1.BaseUpdating && slices.Equal(stored.Bases, movedBases(newest.Spec.BaseUpdate))
 		if begun || awaited || checked == nil {
@@ -174,21 +178,17 @@ func (o *observed) ownRelease() *v1alpha1.Release {
 	return nil
 }
 
-// isTentativeBuild reports whether a Build is a base update of the image that the App still has.
+// isTentativeBuild reports whether a Build is a base update whose image has not become the App's own.
 func (o *observed) isTentativeBuild(build *v1alpha1.Build) bool {
 	update := build.Spec.BaseUpdate
 	if update == nil || build.Status.Image == update.Image {
 		return false
 	}
 	own := o.ownRelease()
-	if own == nil || own.Spec.Build == build.Name || own.Spec.Image.Image == build.Status.Image {
-		return false
-	}
-	// An earlier update of that image may have been pinned, and have served after all.
-	return own.Spec.Image.Image == update.Image || own.Spec.BaseUpdate != nil
+	return own != nil && own.Spec.Build != build.Name && own.Spec.Image.Image != build.Status.Image
 }
 
-// buildBehind returns the Build whose image a tentative one updates. If that is gone, it returns one that is not
+// buildBehind returns the Build of the image that a tentative one would replace. If that is gone, it returns one that is not
 // stored, with the image as the App's release has it.
 func buildBehind(seen *observed, tentative *v1alpha1.Build) (behind *v1alpha1.Build, stored bool) {
 	builds, own := newestBuilds(seen), seen.ownRelease().Spec

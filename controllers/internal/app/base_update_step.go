@@ -143,7 +143,8 @@ func leftAlone(seen *observed, d decisions) string {
 		return fmt.Sprintf("the App is pinned to release %d", spec.PinnedRelease)
 	case spec.Stopped:
 		return "the App is stopped"
-	case !d.release.final || current.Spec.Number != d.history.serving || current.Spec.Image.Image != d.update.wanted.Image:
+	case !d.release.final, current.Spec.Number != d.history.serving,
+		d.update.wanted.Image != current.Spec.Image.Image && d.update.wanted.Image != d.update.origin:
 		return "the App's newest change has not served"
 	case d.update.asked:
 		// Its owner may know that the new base is the cure.
@@ -181,7 +182,7 @@ func (s *baseUpdateStep) carryOut(seen *observed, d decisions, settings Settings
 	switch {
 	case refusal != nil:
 		return baseIs(v1alpha1.BaseFailed, "%s", refusal.Message)
-	case u.build == nil:
+	case u.build == nil, u.build.Status.Phase == "":
 		return baseOutcome{state: v1alpha1.BaseUpdating}
 	}
 	return baseIs(v1alpha1.BaseUpdating, "Build %s makes the image", u.build.Name)

@@ -119,7 +119,12 @@ var _ = Describe("A moved base", func() {
 		Expect(w.reconcile().reconcile().base()).To(Equal("Waiting: "))
 		w.turn.Granted = true
 		Expect(w.reconcile().writes).To(BeEmpty())
+		placed := w.app.DeepCopy()
 		Expect(w.reconcile().writes).To(ConsistOf("create Build shop-2"))
+		Expect(w.app).To(Equal(placed), "until the Build has a status")
+		w.builds[1].Status.Phase = v1alpha1.PhaseRunning
+		Expect(w.reconcile().base()).To(Equal("Updating: Build shop-2 makes the image"))
+		Expect(w.app.Status.BuildNumber).To(BeEquivalentTo(2))
 		Expect(w.summary()).To(HavePrefix("Ready"))
 		Expect(w.app.Status.Build).To(Equal("shop-1"))
 	})
@@ -272,22 +277,40 @@ var _ = Describe("A base update that fails", func() {
 		Expect(w.reconcile().rollOut().app.Status.BaseUpdate).To(BeZero())
 	})
 
-	It("is not released when an earlier update has been pinned and has served", func() {
+	Context("and is then pinned, and serves after all,", func() {
+		var w *world
+		pinAndUnpin := func() *world { return w.change(automatic + ", pinnedRelease: 2").rollOut().change(automatic).takeTurn() }
+		BeforeEach(func() {
+			w = deployed(automatic).rebase("b").failTrial(v1alpha1.ReasonExited)
+			w.settings.ReleaseHistoryLimit = 5
+		})
+
+		It("stays in the owner's changes, although a later one was built and has failed", func() {
+			w.rebase("c").failTrial(v1alpha1.ReasonExited)
+			Expect(pinAndUnpin().latestRelease()).To(BeEquivalentTo(3))
+			w.change(automatic + edited).endTasks(v1alpha1.PhaseSucceeded).rollOut().takeTurn()
+			Expect(w.latest().Spec).To(And(HaveField("Number", BeEquivalentTo(4)), HaveField("Image.Image", "shop@b")))
+			Expect(w.base()).To(HavePrefix("Failed: release 3"))
+		})
+
+		DescribeTable("is followed", func(follow func(), image string) {
+			follow()
+			Expect(w.takeTurn().rollOut().base()).To(Equal("Updated: "))
+			Expect(w.workload("web").Spec.Image).To(Equal(image))
+		},
+			Entry("by the next base", func() { w.rebase("c").failTrial(v1alpha1.ReasonExited); pinAndUnpin().rebase("d") }, "shop@d"),
+			Entry("by a failed one, on request", func() { w.rebase("c").failTrial(v1alpha1.ReasonExited); pinAndUnpin().ask("1").rebase("") }, "shop@c"),
+			Entry("by one that was being built", func() { w.moveBase("c"); pinAndUnpin().endUpdate(v1alpha1.PhaseSucceeded, true) }, "shop@c"),
+		)
+	})
+
+	It("never comes back with its code, if the Build of newer code is deleted", func() {
 		w := deployed(automatic).rebase("b").failTrial(v1alpha1.ReasonExited)
-		w.settings.ReleaseHistoryLimit = 5
-		w.rebase("c").failTrial(v1alpha1.ReasonExited).change(automatic + ", pinnedRelease: 2").rollOut().change(automatic).takeTurn()
-		Expect(w.workload("web").Spec.Image).To(Equal("shop@b"))
-		Expect(w.latestRelease()).To(BeEquivalentTo(3))
-
-		By("nor with the next change")
-		w.change(automatic + edited).endTasks(v1alpha1.PhaseSucceeded).rollOut().takeTurn()
-		Expect(w.latest().Spec).To(And(HaveField("Number", BeEquivalentTo(4)), HaveField("Image.Image", "shop@b")))
-		Expect(w.base()).To(HavePrefix("Failed: release 3"))
-
-		By("going on from the pinned one when the tag moves again")
-		Expect(w.rebase("d").rollOut().base()).To(Equal("Updated: "))
-		Expect(newestBuilds(&w.observed)[0].Spec.BaseUpdate).To(Equal(
-			&v1alpha1.BaseUpdate{Image: "shop@b", Bases: []v1alpha1.BaseChange{{Name: "node", From: "b", To: "d"}}}))
+		w.change("source: {archive: next}, baseUpdates: Automatic").builds[2].Status = *w.builds[0].Status.DeepCopy()
+		w.builds[2].Status.Image = "next@first"
+		w.reconcile().rollOut().moveBase("c").endUpdate(v1alpha1.PhaseFailed, false)
+		w.builds = slices.DeleteFunc(w.builds, func(b v1alpha1.Build) bool { return b.Name == "shop-3" })
+		Expect(w.moveBase("d").app.Status.BuildNumber).To(BeEquivalentTo(4))
 	})
 
 	It("is forgotten when the tag moves back", func() {

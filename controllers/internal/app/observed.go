@@ -100,6 +100,17 @@ func (o *observed) buildNumber() int64 {
 	return number
 }
 
+// reportedBuildNumber is buildNumber for the status and the record. They leave out a base update that has no status yet:
+// to forget it loses nothing, and a quick one then costs the App no write of its own.
+func (o *observed) reportedBuildNumber() int64 {
+	number := o.buildNumber()
+	newest := child.Named(o.builds, buildMeta(o.app, number).Name)
+	if newest != nil && newest.Spec.BaseUpdate != nil && newest.Status.Phase == "" && number == o.app.Status.BuildNumber+1 {
+		return o.app.Status.BuildNumber
+	}
+	return number
+}
+
 // latestRelease is the number of the newest Release that exists or has existed.
 func (o *observed) latestRelease() int64 {
 	number := o.app.Status.LatestRelease

@@ -54,7 +54,7 @@ type recordedCondition struct {
 // recordOf returns the record of an App that has a status.
 func recordOf(seen *observed, status *v1alpha1.AppStatus, now time.Time) appRecord {
 	record := appRecord{
-		BuildNumber: seen.buildNumber(), LatestRelease: seen.latestRelease(),
+		BuildNumber: seen.reportedBuildNumber(), LatestRelease: seen.latestRelease(),
 		Release: status.Release, ServingRelease: status.ServingRelease, RolledBackFrom: status.RolledBackFrom,
 		RestartToken: status.RestartToken, ServingRestartToken: status.ServingRestartToken,
 		Rebase: answeredRequest(status), FailedTrial: status.BaseUpdate.FailedTrial,

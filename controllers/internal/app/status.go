@@ -28,7 +28,7 @@ func statusOf(seen *observed, d decisions, now time.Time) v1alpha1.AppStatus {
 	status := v1alpha1.AppStatus{
 		Status:         v1alpha1.Status{ObservedGeneration: app.Generation, Conditions: slices.Clone(app.Status.Conditions)},
 		Build:          d.build.name,
-		BuildNumber:    d.build.number,
+		BuildNumber:    seen.reportedBuildNumber(),
 		Release:        d.release.number,
 		ServingRelease: d.history.serving,
 		LatestRelease:  d.release.latest,
