@@ -122,8 +122,10 @@ func mayHave(ctx context.Context, c *registry.Client, repository name.Repository
 			digests = append(digests, child.Digest.String())
 		}
 	}
-	return slices.ContainsFunc(digests, func(part string) bool {
-		_, err := remote.Head(repository.Digest(part), c.Direct(ctx)...)
+	// It logs in once for all.
+	puller, err := remote.NewPuller(c.Direct(ctx)...)
+	return err != nil || slices.ContainsFunc(digests, func(part string) bool {
+		_, err := puller.Head(ctx, repository.Digest(part))
 		return !refused(err)
 	})
 }
