@@ -19,7 +19,7 @@ var programs = map[string]string{
 	"controllers": theFour, "image-builder": theFour, "job-task-runner": theFour, "statefulset-run": theFour,
 	"kube-apiserver": "kube-apiserver", "etcd": "etcd", "kube-controller": "kube-controller-manager", "kube-scheduler": "kube-scheduler",
 	"kube-proxy": "kube-proxy", "kubelet": "kubelet", "coredns": "CoreDNS", "traefik": "Traefik", "kwok": "KWOK", "bench.test": "The writers",
-	"docker-registry": "The registry", "socat": "The host's port to the registry and the API server",
+	"docker-registry": "The registry", "socat": "The forwarded ports",
 }
 
 const theFour = "The four"

@@ -5,12 +5,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"path"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/crane"
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
@@ -18,8 +18,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"quartet.dev/model/v1alpha1"
@@ -49,11 +47,10 @@ var _ = DescribeTable("A moved base under layer Apps", Label("rebase"), func(ctx
 	firstChecks := time.Now().Add(checkInterval * 7 / 6)
 
 	By("rebasing with a plain client")
-	var builds v1alpha1.BuildList
-	Expect(k8s.List(ctx, &builds)).To(Succeed())
+	first := buildsByApp(ctx)
 	pushBase("floor", "floor")
 	var bare time.Duration
-	bareCPU := profileOf(func() { bare = rebaseBare(ctx, load, builds.Items, k8s.Registry.HostImage("floor:latest")) })
+	bareCPU := profileOf(func() { bare = rebaseBare(ctx, load, first, k8s.Registry.HostImage("floor:latest")) })
 	bareCPU.record(measured + ", by the floor")
 
 	By("moving the base")
@@ -75,6 +72,12 @@ var _ = DescribeTable("A moved base under layer Apps", Label("rebase"), func(ctx
 	judge(measured+", until each has its new image", beside(took, bare, "the floor"), "2 times", ratio(took, bare) <= 2)
 	note(measured+", until each serves it", seconds(end.Sub(start)))
 	note("API writes for each of those Apps", fmt.Sprintf("%.1f", (writes(ctx)-before)/float64(len(load))))
+
+	if instances == 0 {
+		By("asking image-builder for the same, with no App")
+		alone := rebaseByBuilds(ctx, load, first, pushBase("other", "other"))
+		judge(fmt.Sprintf("%d such rebases by image-builder alone", len(load)), beside(alone, bare, "the floor"), "2 times", ratio(alone, bare) <= 2)
+	}
 
 	var pods corev1.PodList
 	Expect(k8s.List(ctx, &pods, client.HasLabels{v1alpha1.LabelBuild})).To(Succeed())
@@ -102,12 +105,12 @@ func makeLayerApp(ctx context.Context, key client.ObjectKey, base string, instan
 	if err != nil {
 		return err
 	}
-	path := v1alpha1.SourceRepository("apps", key.Namespace, key.Name) + ":source"
-	if err := crane.Push(archive, k8s.Registry.HostImage(path), append(k8s.Registry.Options(), crane.WithContext(ctx))...); err != nil {
+	source := v1alpha1.SourceRepository("apps", key.Namespace, key.Name) + ":source"
+	if err := crane.Push(archive, k8s.Registry.HostImage(source), append(k8s.Registry.Options(), crane.WithContext(ctx))...); err != nil {
 		return err
 	}
 	app := newApp(key)
-	app.Spec.Source, app.Spec.Build.Layer = v1alpha1.Source{Archive: k8s.Registry.Image(path)}, &v1alpha1.LayerMethod{Base: base}
+	app.Spec.Source, app.Spec.Build.Layer = v1alpha1.Source{Archive: k8s.Registry.Image(source)}, &v1alpha1.LayerMethod{Base: base}
 	app.Spec.Placement, app.Spec.BaseUpdates = onSimulatedNodes, v1alpha1.BaseUpdatesAutomatic
 	web := app.Spec.Processes[v1alpha1.WebProcess]
 	web.Replicas = &instances
@@ -115,16 +118,42 @@ func makeLayerApp(ctx context.Context, key client.ObjectKey, base string, instan
 	return k8s.Create(ctx, app)
 }
 
+func buildsByApp(ctx context.Context) map[client.ObjectKey]v1alpha1.Build {
+	GinkgoHelper()
+	var builds v1alpha1.BuildList
+	Expect(k8s.List(ctx, &builds)).To(Succeed())
+	byApp := map[client.ObjectKey]v1alpha1.Build{}
+	for _, build := range builds.Items {
+		byApp[client.ObjectKey{Namespace: build.Namespace, Name: build.Labels[v1alpha1.LabelApp]}] = build
+	}
+	return byApp
+}
+
+// rebaseByBuilds returns the time from the first of the Builds that it makes until the last has its image.
+func rebaseByBuilds(ctx context.Context, load []client.ObjectKey, earlier map[client.ObjectKey]v1alpha1.Build, newBase string) time.Duration {
+	GinkgoHelper()
+	digest, err := crane.Digest(k8s.Registry.HostImage(path.Base(newBase)), k8s.Registry.Options()...)
+	Expect(err).NotTo(HaveOccurred())
+	var pushed arrivals
+	watchAll(ctx, func(build *v1alpha1.Build) { pushed.note(build, build.Status.Rebased && build.OwnerReferences == nil) })
+
+	start := time.Now()
+	makeAll(ctx, load, func(ctx context.Context, key client.ObjectKey) error {
+		was := earlier[key]
+		build := &v1alpha1.Build{ObjectMeta: named(key), Spec: was.Spec}
+		build.Spec.BaseUpdate = &v1alpha1.BaseUpdate{
+			Image: was.Status.Image, Bases: []v1alpha1.BaseChange{{Name: newBase, From: was.Status.Bases[0].Digest, To: digest}},
+		}
+		return k8s.Create(ctx, build)
+	})
+	_, end := pushed.await(ctx, len(load))
+	return end.Sub(start)
+}
+
 // rebaseBare is the floor: the time that the registry calls take alone. It reads the base once, and for each App reads
 // the image, mounts the base's new layer, and pushes a configuration and a manifest.
-func rebaseBare(ctx context.Context, load []client.ObjectKey, builds []v1alpha1.Build, newBase string) time.Duration {
+func rebaseBare(ctx context.Context, load []client.ObjectKey, builds map[client.ObjectKey]v1alpha1.Build, newBase string) time.Duration {
 	GinkgoHelper()
-	digests := map[client.ObjectKey]string{}
-	for _, build := range builds {
-		built, err := name.NewDigest(build.Status.Image)
-		Expect(err).NotTo(HaveOccurred())
-		digests[client.ObjectKey{Namespace: build.Namespace, Name: build.Labels[v1alpha1.LabelApp]}] = built.DigestStr()
-	}
 	options := append(k8s.Registry.Options(), crane.WithContext(ctx), crane.WithTransport(remote.DefaultTransport))
 
 	start := time.Now()
@@ -132,7 +161,8 @@ func rebaseBare(ctx context.Context, load []client.ObjectKey, builds []v1alpha1.
 	Expect(err).NotTo(HaveOccurred())
 	makeAll(ctx, load, func(_ context.Context, key client.ObjectKey) error {
 		repository := k8s.Registry.HostImage(v1alpha1.AppRepository("apps", key.Namespace, key.Name))
-		earlier, err := crane.Pull(repository+"@"+digests[key], options...)
+		_, digest, _ := strings.Cut(builds[key].Status.Image, "@")
+		earlier, err := crane.Pull(repository+"@"+digest, options...)
 		if err != nil {
 			return err
 		}
@@ -147,56 +177,4 @@ func rebaseBare(ctx context.Context, load []client.ObjectKey, builds []v1alpha1.
 		return crane.Push(rebased, repository+":floor", options...)
 	})
 	return time.Since(start)
-}
-
-// watchAll shows each version of every object of a kind to a function, until the spec ends.
-func watchAll[T any, P interface {
-	*T
-	client.Object
-}](ctx context.Context, see func(P)) {
-	GinkgoHelper()
-	objects, err := cache.New(k8s.Config, cache.Options{Scheme: k8s.Scheme()})
-	Expect(err).NotTo(HaveOccurred())
-	informer, err := objects.GetInformer(ctx, P(new(T)))
-	Expect(err).NotTo(HaveOccurred())
-	Expect(informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-		AddFunc:    func(object any) { see(object.(P)) },
-		UpdateFunc: func(_, object any) { see(object.(P)) },
-	})).Error().To(Succeed())
-	go func() {
-		defer GinkgoRecover()
-		Expect(objects.Start(ctx)).To(Succeed())
-	}()
-	Expect(objects.WaitForCacheSync(ctx)).To(BeTrue())
-}
-
-// arrivals holds when objects first reached some state.
-type arrivals struct {
-	mu          sync.Mutex
-	seen        map[client.ObjectKey]bool
-	first, last time.Time
-}
-
-func (a *arrivals) note(object client.Object, arrived bool) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	key := client.ObjectKeyFromObject(object)
-	if !arrived || a.seen[key] {
-		return
-	}
-	if a.last = time.Now(); a.seen == nil {
-		a.seen, a.first = map[client.ObjectKey]bool{}, a.last
-	}
-	a.seen[key] = true
-}
-
-func (a *arrivals) await(ctx context.Context, objects int) (first, last time.Time) {
-	GinkgoHelper()
-	Eventually(ctx, func() int {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		first, last = a.first, a.last
-		return len(a.seen)
-	}).WithTimeout(patience).Should(BeNumerically(">=", objects))
-	return first, last
 }
