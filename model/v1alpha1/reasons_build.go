@@ -76,8 +76,8 @@ const (
 	// ReasonUnsafeOutput means that the build left a link or a special file where the pushing step would read it.
 	// Nothing was pushed; check the buildpack or the `RUN` step that made it.
 	ReasonUnsafeOutput Reason = "UnsafeOutput"
-	// ReasonBaselineRequired means that a Dockerfile build runs as root, which the namespace's Pod Security level
-	// forbids. Label the namespace `pod-security.kubernetes.io/enforce=baseline`, or use buildpacks.
+	// ReasonBaselineRequired means that Kaniko or a buildpack builder runs as root, which the namespace's Pod Security level
+	// forbids. Label the namespace `pod-security.kubernetes.io/enforce=baseline`, or use BuildKit or another builder.
 	ReasonBaselineRequired Reason = "BaselineRequired"
 )
 
