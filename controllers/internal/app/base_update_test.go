@@ -279,7 +279,9 @@ var _ = Describe("A base update that fails", func() {
 
 	Context("and is then pinned, and serves after all,", func() {
 		var w *world
-		pinAndUnpin := func() *world { return w.change(automatic + ", pinnedRelease: 2").rollOut().change(automatic).takeTurn() }
+		pinAndUnpin := func() *world {
+			return w.change(automatic + ", pinnedRelease: 2").rollOut().change(automatic).takeTurn()
+		}
 		BeforeEach(func() {
 			w = deployed(automatic).rebase("b").failTrial(v1alpha1.ReasonExited)
 			w.settings.ReleaseHistoryLimit = 5
