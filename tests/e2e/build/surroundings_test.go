@@ -3,7 +3,6 @@ package build_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"regexp"
 	"time"
 
@@ -16,29 +15,10 @@ import (
 
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/helm"
+	"quartet.dev/tests/internal/installation"
 	"quartet.dev/tests/internal/match"
 	"quartet.dev/tests/internal/standin"
 )
-
-// reconfigure changes the installation's values until the calling Ginkgo node's scope ends.
-func reconfigure(ctx context.Context, values string) {
-	GinkgoHelper()
-	operator := helm.New(os.Getenv("KUBECONFIG"))
-	original, err := operator.Current()
-	Expect(err).NotTo(HaveOccurred())
-	awaitRollouts := func() {
-		Expect(k8s.Kubectl(helm.Namespace, "rollout", "status", "deployments", "--timeout=3m")).Error().To(Succeed())
-		// A controller that is stopping may still hold the lease.
-		Eventually(func() ([]corev1.Pod, error) { return k8s.Pods(context.Background(), helm.Namespace, nil) }).
-			Should(HaveEach(HaveField("DeletionTimestamp", BeNil())))
-	}
-	DeferCleanup(func() {
-		Expect(operator.Rollback(original.Version)).To(Succeed())
-		awaitRollouts()
-	})
-	Expect(operator.Upgrade(ctx, helm.Split(), helm.Values(values), helm.ReuseValues)).Error().To(Succeed())
-	awaitRollouts()
-}
 
 // proxy runs proxyd, and returns its URL and a function that gives its log.
 func (t tenant) proxy() (string, func() (string, error)) {
@@ -66,7 +46,7 @@ var _ = It("A change to the Flat layout, a mirror and a proxy builds nothing, an
 	const runImage = "registry.invalid/acme/run:latest"
 	standin.Local().RunImage("mirror/acme/run", standin.Layer{"etc/run": standin.Text("mirrored")})
 	proxy, proxyLog := t.proxy()
-	reconfigure(ctx, fmt.Sprintf(`{registry: {layout: Flat, mirrors: {registry.invalid: %q}}, imageBuilder: {proxy: {http: %q}}}`, k8s.Registry.Image("mirror"), proxy))
+	installation.Change(ctx, k8s, fmt.Sprintf(`{registry: {layout: Flat, mirrors: {registry.invalid: %q}}, imageBuilder: {proxy: {http: %q}}}`, k8s.Registry.Image("mirror"), proxy))
 
 	By("building from git with buildpacks, and from uploads of the old layout with a Dockerfile and a layer")
 	git := t.gitServer()
