@@ -186,7 +186,7 @@ var _ = Describe("Quartet", Serial, Ordered, ContinueOnFailure, func() {
 		})
 	})
 
-	It("has failed no request all along", func(ctx context.Context) {
+	It("has failed no request, unless Kubernetes' Services were stale", func(ctx context.Context) {
 		pages := map[string][]string{team.ledger.app.Name: {"ledger"}}
 		for _, d := range team.developers {
 			for version := 1; version <= d.version; version++ {
@@ -197,8 +197,13 @@ var _ = Describe("Quartet", Serial, Ordered, ContinueOnFailure, func() {
 			tally, err := traffic.Tally(ctx)
 			Expect(err).NotTo(HaveOccurred())
 			AddReportEntry("requests to "+app, tally)
-			Expect(tally.Failures).To(BeEmpty(), app)
-			Expect(slices.Collect(maps.Keys(tally.Answers))).To(ConsistOf(pages[app]), app)
+			Expect(tally.Failures).To(HaveLen(team.excused[app]), app)
+			answered := slices.Collect(maps.Keys(tally.Answers))
+			Expect(answered).To(HaveEach(BeElementOf(pages[app])), app)
+			// A stale Service can miss a whole version.
+			if team.excused[app] == 0 {
+				Expect(answered).To(ConsistOf(pages[app]), app)
+			}
 		}
 	})
 })

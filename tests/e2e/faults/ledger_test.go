@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
 
 	"quartet.dev/model/v1alpha1"
@@ -37,6 +38,19 @@ func openLedger(ctx context.Context, namespace string) ledger {
 	service := &corev1.Service{ObjectMeta: named(namespace, app.Name)}
 	Expect(Get(service)()).To(Succeed())
 	return ledger{app: app, address: service.Spec.ClusterIP}
+}
+
+// awaitServices returns once each pod reaches a new Service's new pod. Until then its node may send requests to pods
+// that have gone: kube-proxy and kube-controller-manager back off for up to a minute when they have lost the API server.
+func awaitServices(ctx context.Context, pods ...client.ObjectKey) {
+	GinkgoHelper()
+	fresh := openLedger(ctx, k8s.Namespace(ctx))
+	for _, pod := range pods {
+		Eventually(func() error {
+			_, err := k8s.Kubectl(pod.Namespace, "exec", pod.Name, "--", "sh", "-c", fresh.reach())
+			return err
+		}).Should(Succeed())
+	}
 }
 
 // reach returns a shell command that succeeds if the ledger answers.

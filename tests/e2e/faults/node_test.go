@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
 
 	"quartet.dev/model/v1alpha1"
@@ -57,13 +58,8 @@ var _ = It("A silent node's instances run elsewhere if they may run twice, and a
 	Expect(instances(books)()).To(HaveExactElements(HaveField("UID", only.UID)))
 	scale(ctx, 1, controllers...)
 
-	// kube-proxy backs off for up to a minute, in which the next spec's pods on this node would reach no new Service.
-	By("waiting until the node knows of new Services again")
-	book := openLedger(ctx, namespace)
-	Eventually(func() error {
-		_, err := k8s.Kubectl(namespace, "exec", only.Name, "--", "sh", "-c", book.reach())
-		return err
-	}).Should(Succeed())
+	By("waiting until the node knows of new Services again, as the next spec's pods need")
+	awaitServices(ctx, client.ObjectKeyFromObject(&only))
 })
 
 // nodeToLose prefers the node of statefulset-runner, which then has to move before it can move anything else.

@@ -45,7 +45,13 @@ func newStorm(seed int64) *storm {
 }
 
 func (s *storm) rage(ctx context.Context, t *team) {
-	faults := []func(){func() { s.restartAPIServer(ctx, t) }, func() { s.removeRegistry(ctx, t) }}
+	faults := []func(){
+		func() {
+			t.excuseStaleServices(ctx, func() { s.restartAPIServer(ctx, t) })
+			s.note("the nodes know of new Services again")
+		},
+		func() { s.removeRegistry(ctx, t) },
+	}
 	for _, c := range controllers {
 		for range killsEach {
 			faults = append(faults, func() {

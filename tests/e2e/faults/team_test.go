@@ -29,6 +29,8 @@ type team struct {
 	ledger     ledger
 	developers []*developer
 	traffic    map[string]*cluster.Traffic
+	// excused counts each app's requests that failed while Kubernetes could not keep its Service up to date.
+	excused map[string]int
 	// steps are those of all the tasks that have succeeded, as they sign the ledger.
 	steps []string
 }
@@ -44,7 +46,7 @@ type developer struct {
 
 func newTeam(ctx context.Context) *team {
 	GinkgoHelper()
-	t := &team{namespace: k8s.Namespace(ctx), traffic: map[string]*cluster.Traffic{}}
+	t := &team{namespace: k8s.Namespace(ctx), traffic: map[string]*cluster.Traffic{}, excused: map[string]int{}}
 	t.ledger = openLedger(ctx, t.namespace)
 	t.traffic[t.ledger.app.Name] = k8s.StartTraffic(ctx, t.namespace, t.ledger.app.Name)
 	t.developers = []*developer{t.hire("shop", v1alpha1.BuildStrategyRoutine), t.hire("blog", v1alpha1.BuildStrategyPod)}
@@ -140,6 +142,33 @@ func (t *team) workThrough(ctx context.Context, s *storm) {
 	}
 	repeat(func(round int) { t.runTask(ctx, fmt.Sprint("pipeline-", round)) })
 	s.rage(ctx, t)
+}
+
+// excuseStaleServices excuses the requests that fail from the start of an outage of the API server until the nodes have
+// caught up. No rollout can help those, a Deployment's included. The ledger does not roll, and has no excuse.
+func (t *team) excuseStaleServices(ctx context.Context, outage func()) {
+	GinkgoHelper()
+	tally := func(app string) cluster.Tally {
+		tally, err := t.traffic[app].Tally(ctx)
+		Expect(err).NotTo(HaveOccurred())
+		return tally
+	}
+	var senders []client.ObjectKey
+	failedBefore := map[string]int{}
+	for _, d := range t.developers {
+		senders = append(senders, t.traffic[d.app].Pod())
+		failedBefore[d.app] = len(tally(d.app).Failures)
+	}
+
+	outage()
+	awaitServices(ctx, senders...)
+
+	for app, before := range failedBefore {
+		// A request to a pod that has gone may still hang.
+		answers := tally(app).Answers
+		Eventually(ctx, t.traffic[app].Tally).Should(HaveField("Answers", Not(Equal(answers))))
+		t.excused[app] = len(tally(app).Failures) - before
+	}
 }
 
 // underWay names the team's unfinished work, as the cluster has it.

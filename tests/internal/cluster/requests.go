@@ -93,6 +93,9 @@ func (c *Cluster) StartTraffic(ctx context.Context, namespace, serviceName strin
 	return traffic
 }
 
+// Pod returns the pod that makes the requests.
+func (t *Traffic) Pod() client.ObjectKey { return client.ObjectKeyFromObject(t.pod) }
+
 // Stop ends the requests, and with them their tally.
 func (t *Traffic) Stop(ctx context.Context) error { return t.cluster.Delete(ctx, t.pod) }
 
