@@ -77,10 +77,11 @@ func names(list client.ObjectList) func() ([]string, error) {
 	}
 }
 
-// events returns the namespace's events as "Type Reason: note".
+// events returns core's events in the namespace as "Type Reason: note". The API server has some of its own: it warns of
+// a Service that is made while it checks the addresses.
 func events() (lines []string, err error) {
 	var list eventsv1.EventList
-	err = cluster.List(ctx, &list, client.InNamespace(namespace))
+	err = cluster.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{"reportingController": "quartet.dev/controllers"})
 	for _, event := range list.Items {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", event.Type, event.Reason, event.Note))
 	}
