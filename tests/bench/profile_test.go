@@ -52,16 +52,15 @@ func usedSoFar() profile {
 	return used
 }
 
-// busiest returns the programs, the one that used most first.
+// busiest returns the programs that used a second or more, the one that used most first.
 func (p profile) busiest() []string {
-	return slices.SortedFunc(maps.Keys(p), func(a, b string) int { return cmp.Compare(p[b], p[a]) })
+	programs := slices.SortedFunc(maps.Keys(p), func(a, b string) int { return cmp.Compare(p[b], p[a]) })
+	return slices.DeleteFunc(programs, func(program string) bool { return p[program] < time.Second })
 }
 
-// record adds the programs that used a second or more to the table.
+// record adds the busiest programs to the table.
 func (p profile) record(load string) {
 	for _, program := range p.busiest() {
-		if p[program] >= time.Second {
-			profiles.add(load, program, seconds(p[program]))
-		}
+		profiles.add(load, program, seconds(p[program]))
 	}
 }
