@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -21,11 +22,15 @@ import (
 	"quartet.dev/tests/internal/match"
 	"quartet.dev/tests/internal/project"
 	"quartet.dev/tests/internal/serviceaccount"
+	"quartet.dev/tests/internal/standin"
 )
 
 var _ = Describe("Confinement", func() {
+	moveBase := func(namespace, patch string) string {
+		return standin.Local().OnBusybox(namespace+"/base", v1.Config{}, standin.Layer{"etc/patch": standin.Text(patch)})
+	}
 	push := func(namespace string) (string, error) {
-		return k8s.Kubectl(namespace, "quartet", "push", project.Path("examples", "hello"), "--name", "hello", "--base", k8s.Registry.Image("busybox:latest"))
+		return k8s.Kubectl(namespace, "quartet", "push", project.Path("examples", "hello"), "--name", "hello", "--base", moveBase(namespace, "none"))
 	}
 	labels := map[string]string{"a": "a"}
 	template := func(restart corev1.RestartPolicy, onHost bool) corev1.PodTemplateSpec {
@@ -127,5 +132,10 @@ networkPolicy: {enabled: true}`, watched, deselected))
 		Eventually(komega.Get(namespace)).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 		Expect(k8s.Kubectl(cluster.ReleaseNamespace, "delete", "pods", "--selector=app.kubernetes.io/part-of=quartet")).Error().To(Succeed())
 		Expect(k8s.Kubectl(watched, "quartet", "run", "hello", "--", "./count-words")).To(Equal("Release 1 serves a page of 3 words"))
+
+		By("putting the app on a patched base")
+		moveBase(watched, "applied")
+		Expect(k8s.Kubectl(watched, "quartet", "rebase", "hello")).To(ContainSubstring("hello is running release 2"))
+		Expect(k8s.Kubectl(watched, "quartet", "run", "hello", "--", "cat", "/etc/patch")).To(Equal("applied"))
 	})
 })

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	. "sigs.k8s.io/controller-runtime/pkg/envtest/komega"
 
@@ -144,5 +145,14 @@ var _ = Describe("An upgrade from the released version", Serial, Ordered, func()
 			Eventually(ctx, shopInstances).Should(BeComparableTo(before.instances))
 			expectAnswers(ctx)
 		})
+	})
+
+	It("rebases an App that the released version built, with no release command and the same kind of pod", func(ctx context.Context) {
+		Expect(k8s.Kubectl(namespace, "quartet", "rebase", "patched")).To(ContainSubstring("patched is running release 2"))
+		Eventually(ctx, k8s.Answer).WithArguments(namespace, "patched", "/").Should(Equal("new base"))
+
+		Expect(takeInventory(ctx)).To(And(HaveKey("Task/patched-release-1"), Not(HaveKey("Task/patched-release-2"))))
+		rebased := &v1alpha1.Release{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "patched-2"}}
+		Expect(Object(rebased)()).To(HaveField("Spec.TemplateVersion", v1alpha1.TemplateV0))
 	})
 })

@@ -17,11 +17,12 @@ import (
 	"quartet.dev/model/v1alpha1"
 	"quartet.dev/tests/internal/match"
 	"quartet.dev/tests/internal/plugin"
+	"quartet.dev/tests/internal/project"
 	"quartet.dev/tests/internal/standin"
 )
 
 // readyApps are the tenant's Apps but for broken, whose release command fails.
-var readyApps = []string{"shop", "catalog", "pinned", "two-ports", "own-port", "stopped"}
+var readyApps = []string{"shop", "catalog", "pinned", "two-ports", "own-port", "stopped", "patched"}
 
 // settleIn makes the tenant's Apps and Tasks, and waits until only the Task named long has work left.
 func settleIn(ctx context.Context, dev *plugin.Shell) {
@@ -31,6 +32,7 @@ func settleIn(ctx context.Context, dev *plugin.Shell) {
 	Expect(os.CopyFS(dev.Dir, os.DirFS(filepath.Join("testdata", "shop")))).To(Succeed())
 	dev.Must("push", "--base", k8s.Registry.Image("busybox:latest"))
 	apply("tasks.yaml")
+	pushOnMovingBase(dev)
 
 	for _, page := range []string{"two", "three"} {
 		Eventually(Object(app("pinned"))).Should(match.BeReady())
@@ -44,6 +46,16 @@ func settleIn(ctx context.Context, dev *plugin.Shell) {
 	Eventually(Object(task("failed"))).Should(match.Report(v1alpha1.ReasonExited, "code 7"))
 	Eventually(ctx, k8s.Pods).WithArguments(namespace, heldStep).Should(ConsistOf(HaveField("Status.Phase", corev1.PodRunning)))
 	Eventually(ctx, k8s.Pods).WithArguments(namespace, map[string]string(nil)).Should(HaveEach(HaveField("DeletionTimestamp", BeNil())))
+}
+
+// pushOnMovingBase pushes the App patched, which serves a page of its base, and then moves that base's tag.
+func pushOnMovingBase(dev *plugin.Shell) {
+	GinkgoHelper()
+	moveTo := func(page string) string {
+		return standin.Local().OnBusybox(namespace+"/base", v1.Config{}, standin.Layer{"etc/site/index.html": standin.Text(page)})
+	}
+	dev.Must("push", project.Path("tests", "e2e", "released", "testdata", "patched"), "--base", moveTo("old base"))
+	moveTo("new base")
 }
 
 // heldStep selects the pod of the step that runs throughout the upgrade.
@@ -74,6 +86,7 @@ func expectAnswers(ctx context.Context) {
 	GinkgoHelper()
 	for name, page := range map[string]string{
 		"shop": "one\n", "catalog": "Bern db.example", "pinned": "two", "two-ports": "port 22", "own-port": "port 8080",
+		"patched": "old base",
 	} {
 		Eventually(ctx, k8s.Answer).WithArguments(namespace, name, "/").Should(Equal(page), name)
 	}
